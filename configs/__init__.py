@@ -1,0 +1,1 @@
+"""The system presets and experiments, installed as smt.configs."""

@@ -1,0 +1,1 @@
+"""Factored phrase-based statistical machine translation."""

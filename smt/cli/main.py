@@ -1,0 +1,42 @@
+"""The `smt` command. Command files import the stages inside their functions, so that help answers at once."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+
+import typer
+
+from smt.cli.options import say
+from smt.errors import SmtError
+
+app = typer.Typer(
+    help="Factored phrase-based statistical machine translation.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def run_guarded(command: Callable[[], object]) -> None:
+    """Run a command so that bad input ends in one message and status 1, and a closed pipe in silence."""
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    # Our own threads fill the cores, and BLAS takes long to start its pool.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        command()
+    except (SmtError, OSError) as error:
+        say(f"error: {error}")
+        sys.exit(1)
+    except MemoryError:
+        say("error: out of memory. Use fewer threads, a smaller beam or less text.")
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def main() -> None:
+    run_guarded(app)

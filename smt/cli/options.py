@@ -1,0 +1,63 @@
+"""The options that several commands share, and their messages on standard error."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from smt.work import Progress
+
+
+def _language(code: str) -> str:
+    """The language of a code such as EN or ar-EG."""
+    return code.lower().replace("_", "-").split("-")[0]
+
+
+Input = Annotated[Path | None, typer.Argument(metavar="[INPUT]", help="Default, or -: standard input.")]
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="Default: standard output.")]
+Threads = Annotated[int | None, typer.Option(min=1, help="Default: all cores.")]
+Seed = Annotated[int, typer.Option(min=0, help="Seed of the random choices.")]
+Encoding = Annotated[str, typer.Option(help="Encoding of the input files. Output is UTF-8.")]
+Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress or messages.")]
+Json = Annotated[bool, typer.Option("--json", help="Write JSON.")]
+Language = Annotated[str, typer.Option("--lang", parser=_language, metavar="L", help="Language, such as en or ar.")]
+SourceLanguage = Annotated[str, typer.Option("--src-lang", parser=_language, metavar="L", help="Source language.")]
+TargetLanguage = Annotated[str, typer.Option("--tgt-lang", parser=_language, metavar="L", help="Target language.")]
+
+
+def say(message: str, quiet: bool = False) -> None:
+    if not quiet:
+        print(message, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def show_progress(quiet: bool) -> Iterator["Progress"]:
+    """A bar for the current step on a terminal; elsewhere a line as each step starts."""
+    if quiet or not sys.stderr.isatty():
+        started: set[str] = set()
+
+        def announce(step: str, done: int, total: int) -> None:
+            if step not in started:
+                started.add(step)
+                say(step, quiet)
+
+        yield announce
+        return
+
+    from rich import progress
+    from rich.console import Console
+
+    columns = progress.TextColumn("{task.description}", markup=False), progress.BarColumn()
+    with progress.Progress(
+        *columns, progress.TimeElapsedColumn(), console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task("", total=None)
+
+        def update(step: str, done: int, total: int) -> None:
+            bar.update(task, description=step, completed=done, total=total or 1)
+
+        yield update

@@ -1,0 +1,1 @@
+"""Files, vocabularies and the integer corpus."""

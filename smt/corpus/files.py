@@ -1,0 +1,146 @@
+"""Reading lines, and writing files so that a failure leaves the earlier ones intact."""
+
+import codecs
+import io
+import os
+import secrets
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sized
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import IO, TypeAlias, cast
+
+from xopen import xopen
+
+from smt.errors import SmtError
+
+StrPath: TypeAlias = str | os.PathLike[str]
+
+_BLOCK = 1 << 20
+_ENCODING_REMEDY = "Name its encoding with --encoding, such as windows-1256 or utf-16, or save it as UTF-8."
+
+
+def is_standard_stream(path: StrPath | None) -> bool:
+    return path is None or os.fspath(path) == "-"
+
+
+def display_name(path: StrPath | None) -> str:
+    """What messages call an input."""
+    return "standard input" if is_standard_stream(path) else str(path)
+
+
+def read_blocks(path: StrPath | None) -> Iterator[bytes]:
+    """The bytes of a file, compressed or not, or of standard input as they arrive."""
+    if path is None or is_standard_stream(path):
+        yield from iter(lambda: cast(io.BufferedReader, sys.stdin.buffer).read1(_BLOCK), b"")
+        return
+    try:
+        with Path(path).open("rb") as raw, xopen(raw, "rb", threads=0) as file:
+            yield from iter(lambda: file.read(_BLOCK), b"")
+    except Exception as error:  # each decompressor that xopen may pick has an error class of its own
+        reason = getattr(error, "strerror", None) or error
+        raise SmtError(f"{path}: cannot be read ({reason}). Check the path, and that the file is whole.") from None
+
+
+def read_batches(path: StrPath | None, encoding: str = "utf-8") -> Iterator[list[str]]:
+    """The lines of `path` in the batches in which they arrive. Only LF or CRLF ends a line; a BOM is dropped."""
+    try:
+        "".encode(encoding)
+        decoder = codecs.getincrementaldecoder(encoding)()
+    except LookupError:
+        raise SmtError(f"{encoding!r} is not an encoding. Give one such as utf-8, windows-1256 or utf-16.") from None
+
+    def undecodable(before: str) -> SmtError:
+        line = count + before.count("\n") + 1
+        return SmtError(f"{display_name(path)}, line {line}: this is not {encoding} text. {_ENCODING_REMEDY}")
+
+    count, rest = 0, ""
+    for block in chain(read_blocks(path), [b""]):
+        try:
+            text = rest + decoder.decode(block, final=not block)
+        except UnicodeDecodeError as error:
+            raise undecodable(error.object[: error.start].decode(encoding, "replace")) from None
+        except UnicodeError:
+            raise undecodable("") from None
+        if "\0" in text:
+            raise undecodable(text[: text.index("\0")])
+        if not count:
+            text = text.removeprefix("\ufeff")
+        *lines, rest = (text + "\n" if text and not block else text).replace("\r\n", "\n").split("\n")
+        if lines:
+            count += len(lines)
+            yield lines
+
+
+def read_lines(path: StrPath | None, encoding: str = "utf-8") -> list[str]:
+    """Every line of `path`, without its ending. None or "-" is standard input."""
+    return list(chain.from_iterable(read_batches(path, encoding)))
+
+
+def require_same_length(texts: Mapping[str, Sized]) -> None:
+    """Refuse texts, given by name, that should answer each other line by line and cannot."""
+    if len({len(lines) for lines in texts.values()}) > 1:
+        counts = ", ".join(f"{name} has {len(lines)}" for name, lines in texts.items())
+        raise SmtError(
+            f"The line counts differ: {counts}. Line N of each must answer line N of the other; "
+            "look for a missing, split or stray blank line."
+        )
+
+
+def read_parallel(source: StrPath, target: StrPath, encoding: str = "utf-8") -> tuple[list[str], list[str]]:
+    """Two files with the same number of lines."""
+    first, second = read_lines(source, encoding), read_lines(target, encoding)
+    require_same_length({display_name(source): first, display_name(target): second})
+    return first, second
+
+
+def temporary_beside(path: Path) -> Path:
+    """An unused hidden name in `path`'s folder, with the same suffix."""
+    return path.with_name(f".partial-{secrets.token_hex(4)}-{path.name}")
+
+
+def unwritable(path: StrPath, error: OSError) -> SmtError:
+    reason = error.strerror or error
+    return SmtError(f"{path}: cannot be written ({reason}). Free some space or choose another place.")
+
+
+@contextmanager
+def open_output(path: StrPath | None) -> Iterator[IO[bytes]]:
+    """A binary file, compressed as its suffix says, that replaces `path` once whole. None or "-" is standard output."""
+    if path is None or is_standard_stream(path):
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    # A device or a pipe cannot be replaced, and a link is followed so that it stays a link.
+    in_place = Path(path).exists() and not Path(path).is_file()
+    final = Path(path) if in_place else Path(path).resolve()
+    partial = final if in_place else temporary_beside(final)
+    try:
+        final.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as raw, xopen(raw, "wb", threads=0) as file:
+            if final.is_file():
+                partial.chmod(final.stat().st_mode)
+            yield file
+        if not in_place:
+            partial.replace(final)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise unwritable(path, error) from None
+    finally:
+        if not in_place and partial.exists():
+            partial.unlink()
+
+
+def write_batches(path: StrPath | None, batches: Iterable[Iterable[str]]) -> None:
+    """Write lines as UTF-8. On standard output, each batch is flushed as soon as it is made."""
+    with open_output(path) as file:
+        for batch in batches:
+            file.write("".join(f"{line}\n" for line in batch).encode())
+            if is_standard_stream(path):
+                file.flush()
+
+
+def write_lines(path: StrPath | None, lines: Iterable[str]) -> None:
+    write_batches(path, [lines])

@@ -1,0 +1,1 @@
+"""Phrase, reordering and generation tables."""
