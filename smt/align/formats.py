@@ -1,0 +1,64 @@
+"""The text files of word alignment."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from smt.arrays import offsets_of
+from smt.corpus.files import StrPath, display_name, read_lines, require_same_length
+from smt.corpus.links import Links
+from smt.corpus.text import Text, split_tokens
+from smt.errors import SmtError
+
+_LINK = r"[0-9]{1,9}-[0-9]{1,9}"
+_LINK_LINE = re.compile(rf"[ \t\r]*+(?:{_LINK}(?:[ \t\r]++|$))*+")
+
+
+def read_links(path: StrPath | None, encoding: str = "utf-8") -> Links:
+    """A file with one line of "i-j" links for each pair, in any order. A blank line is a pair without links."""
+    return parse_links(read_lines(path, encoding), display_name(path))
+
+
+def parse_links(lines: list[str], name: str) -> Links:
+    """The links on the lines of the file called `name`."""
+    for number, line in enumerate(lines, 1):
+        if not _LINK_LINE.fullmatch(line):
+            bad = next(token for token in split_tokens(line) if not re.fullmatch(_LINK, token))
+            raise SmtError(
+                f"{name}, line {number}: {bad[:40]!r} is not a link. Write each as i-j, "
+                "the positions from 0 of a source word and a target word."
+            )
+    numbers = np.fromstring(" ".join(lines).replace("-", " ").strip(), np.int32, sep=" ")
+    rows = np.repeat(np.arange(len(lines)), [line.count("-") for line in lines])
+    pairs = numbers.reshape(-1, 2)
+    order = np.lexsort((pairs[:, 1], pairs[:, 0], rows))
+    rows, pairs = rows[order], pairs[order]
+    distinct = np.ones(len(rows), bool)
+    distinct[1:] = (rows[1:] != rows[:-1]) | (pairs[1:] != pairs[:-1]).any(axis=1)
+    return Links(pairs[distinct], offsets_of(np.bincount(rows[distinct], minlength=len(lines))))
+
+
+def format_links(links: Links) -> Iterator[str]:
+    """One line of "i-j" links for each pair."""
+    keys = links.pairs[:, 0].astype(np.int64) << 32 | links.pairs[:, 1]
+    distinct = np.unique(keys)
+    names = np.array([f"{key >> 32}-{key & 0xFFFFFFFF}" for key in distinct.tolist()], object)
+    written = names[np.searchsorted(distinct, keys)].tolist()
+    for start, end in pairwise(links.offsets.tolist()):
+        yield " ".join(written[start:end])
+
+
+def require_links_fit(links: Links, source: Text, target: Text, name: str = "the alignment") -> None:
+    """Refuse links, from the file called `name`, that cannot be those of `source` and `target`."""
+    require_same_length({"the source": source, "the target": target, name: links})
+    rows = np.repeat(np.arange(len(links)), np.diff(links.offsets))
+    lengths = np.column_stack([source.lengths, target.lengths])[rows]
+    outside = np.flatnonzero(((links.pairs < 0) | (links.pairs >= lengths)).any(axis=1))
+    if len(outside):
+        (i, j), (width, height) = links.pairs[outside[0]], lengths[outside[0]]
+        raise SmtError(
+            f"{name}, line {rows[outside[0]] + 1}: link {i}-{j} lies outside a pair of {width} source and {height} "
+            "target words. Links count from 0, source first, and must be made on the same tokens."
+        )
