@@ -1,9 +1,27 @@
 """The one stored form of translation, reordering and generation tables."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
+from typing import NamedTuple, TypeAlias
 
 from smt.arrays import Bytes, Floats, Ids, Offsets
 from smt.corpus.store import Component
+
+LONGEST_PHRASE = 255
+"""Lengths and inner links are stored in bytes."""
+
+Word: TypeAlias = tuple[int, ...]
+"""One id per factor."""
+
+
+class Entry(NamedTuple):
+    """One row of a table. Scores and orientations are natural logarithms; a link is (source, target) position."""
+
+    source: Sequence[Word]
+    target: Sequence[Word]
+    scores: Sequence[float]
+    links: Sequence[tuple[int, int]] = ()
+    orientations: Sequence[float] = ()
 
 
 @dataclass(frozen=True)
@@ -43,6 +61,28 @@ class PhraseTable:
 
     def __len__(self) -> int:
         return len(self.target_start)
+
+    def entries(self) -> Iterator[Entry]:
+        """Every entry, made of tuples, in the order of the source phrases' ids."""
+        pending: list[tuple[int, tuple[Word, ...]]] = [(0, ())]
+        while pending:
+            node, source = pending.pop()
+            for index in range(self.node_entries[node], self.node_entries[node + 1]):
+                yield self._entry(index, source)
+            children = range(self.node_children[node], self.node_children[node + 1])
+            pending.extend((child, (*source, self._source_word(child))) for child in reversed(children))
+
+    def _source_word(self, node: int) -> Word:
+        key = int(self.node_key[node])
+        return tuple(self.source_keys[key].tolist()) if len(self.source_keys) else (key,)
+
+    def _entry(self, index: int, source: Sequence[Word]) -> Entry:
+        start, link_set = int(self.target_start[index]), self.link_set[index]
+        target = self.target_words[:, start : start + int(self.target_length[index])].T.tolist()
+        links = self.links[self.link_offsets[link_set] : self.link_offsets[link_set + 1]].tolist()
+        orientations = self.orientations[self.orientation_set[index]].tolist() if len(self.orientation_set) else ()
+        scores = self.scores[index].tolist()
+        return Entry(source, tuple(map(tuple, target)), tuple(scores), tuple(map(tuple, links)), tuple(orientations))
 
     def pack(self) -> Component:
         return Component("phrase-table", 1, {field.name: getattr(self, field.name) for field in fields(self)})
