@@ -1,0 +1,7 @@
+"""From raw text to tokens, and back to text that looks typed."""
+
+from smt.text.detokenizer import Detokenizer
+from smt.text.normalization import normalize
+from smt.text.tokenizer import Tokenizer
+
+__all__ = ["Detokenizer", "Tokenizer", "normalize"]
