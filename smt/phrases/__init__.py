@@ -1,7 +1,22 @@
 """Phrase, reordering and generation tables."""
 
 from smt.phrases.build import table_from_entries
+from smt.phrases.extract import PhraseSettings, extract_orientations, extract_phrases, extract_with_counts
+from smt.phrases.lexical import NULL, LexicalTable, generation_table, lexical_table
 from smt.phrases.orientation import ReorderingModel
 from smt.phrases.table import Entry, PhraseTable
 
-__all__ = ["Entry", "PhraseTable", "ReorderingModel", "table_from_entries"]
+__all__ = [
+    "NULL",
+    "Entry",
+    "LexicalTable",
+    "PhraseSettings",
+    "PhraseTable",
+    "ReorderingModel",
+    "extract_orientations",
+    "extract_phrases",
+    "extract_with_counts",
+    "generation_table",
+    "lexical_table",
+    "table_from_entries",
+]

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from smt._ext.phrase_numbering import number_keys
 from smt.arrays import Array, Bytes, Floats, Ids, Offsets, offsets_of
 from smt.errors import SmtError
 from smt.phrases.table import LONGEST_PHRASE, Entry, PhraseTable
@@ -60,10 +61,17 @@ def word_keys(words: Ids) -> tuple[Ids, Ids]:
     if len(words) == 1:
         return np.empty((0, 1), np.int32), keys
     for factor in words[1:]:
-        distinct, keys = np.unique(keys.astype(np.int64) << 32 | factor, return_inverse=True)
+        distinct, keys = _ranks(keys.astype(np.int64) << 32 | factor)
     rows = np.empty((len(distinct), len(words)), np.int32)
     rows[keys] = words.T
-    return rows, keys.astype(np.int32)
+    return rows, keys
+
+
+def _ranks(values: Offsets) -> tuple[Offsets, Ids]:
+    """The distinct values in order, and where each of `values` is among them. Quick when few are distinct."""
+    distinct, numbers = number_keys(values)
+    ordered, ranks = np.unique(distinct, return_inverse=True)
+    return ordered, ranks.astype(np.int32)[numbers]
 
 
 def _trie(keys: Ids, offsets: Offsets) -> tuple[Ids, Offsets, Offsets]:

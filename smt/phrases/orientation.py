@@ -29,7 +29,7 @@ class ReorderingModel:
     Attributes:
         kind: What a phrase is compared with in training: the neighbouring word, phrase, or block of any size.
         orientations: The columns of one direction. msd: monotone, swap, discontinuous. mslr: monotone, swap,
-            discontinuous left, discontinuous right. monotonicity: monotone, other. leftright: left, right.
+            discontinuous left, discontinuous right. monotonicity: monotone, other. leftright: right, left.
         direction: Whether a phrase is placed against the one before it, the one after it, or both.
         conditioned: Whether the probabilities depend on both phrases or on the source phrase alone.
     """

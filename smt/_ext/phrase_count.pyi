@@ -1,0 +1,9 @@
+from smt._ext.phrase_finder import Finder
+from smt._ext.phrase_tally import Tally
+from smt.arrays import Hashes, Ids
+
+class Level:
+    def nodes(self) -> Ids: ...
+
+def sorted_tokens(keys: Ids) -> Hashes: ...
+def count_pairs(items: Hashes, finder: Finder, tally: Tally) -> list[Level]: ...
