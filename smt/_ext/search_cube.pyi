@@ -1,0 +1,3 @@
+from smt._ext.search_beam import Strategy
+
+class CubePruning(Strategy): ...

@@ -1,0 +1,151 @@
+"""Sets up the search for a model, and runs it on threads."""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from smt._ext.decode_feature import Feature as Kernel
+from smt._ext.decode_feature import Scorer
+from smt._ext.decode_table import Table
+from smt._ext.decode_worker import Worker
+from smt._ext.feature_ngram import NgramFeature
+from smt._ext.options_direct import GivenOptions, UnknownWords
+from smt._ext.options_paths import MappedOptions
+from smt._ext.search_beam import Beam, Strategy
+from smt._ext.search_cube import CubePruning
+from smt._ext.search_refine import StateRefinement
+from smt._ext.search_stacks import LONGEST_JUMP, Search
+from smt.arrays import Doubles
+from smt.decode.features import Step, TableFeature, UnknownPenalty, Workplace
+from smt.decode.model import LogLinearModel
+from smt.decode.python_features import SentenceFunction
+from smt.decode.results import NBest
+from smt.decode.sentence import Sentence
+from smt.errors import SmtError
+from smt.work import ordered_map
+
+_AHEAD = 32  # sentences per thread, so that a long one keeps no other thread waiting
+_RESCORED = 100  # translations that sentence features choose among
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    """How hard to search.
+
+    Attributes:
+        algorithm: "stack" tries every option on every hypothesis; "cube" and "refine" try the promising ones.
+        beam: The hypotheses that a stack keeps; for "cube" and "refine", the pop limit.
+        threshold: Hypotheses further below a stack's best are dropped. The unit is the sum of the absolute tunable
+            weights, so scaling the weights changes nothing.
+        distortion_limit: The most source words that one step may jump over.
+        max_phrase_length: The longest source phrase that is looked up.
+        step_limit: The options of a span that go on after each step of a path but the first; 0 keeps all.
+    """
+
+    algorithm: Literal["cube", "refine", "stack"] = "cube"
+    beam: int = 400
+    threshold: float = 3.0
+    distortion_limit: int = 6
+    max_phrase_length: int = 20
+    step_limit: int = 20
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.distortion_limit <= LONGEST_JUMP:
+            raise SmtError(f"The distortion limit is {self.distortion_limit}. Choose one from 0 to {LONGEST_JUMP}.")
+        if not (0 < self.beam < 2**30 and 0 < self.max_phrase_length < 2**30 and self.threshold > 0 <= self.step_limit):
+            raise SmtError("The search's beam, threshold and max_phrase_length must be above 0, step_limit 0 or more.")
+
+
+def weight_scale(model: LogLinearModel, weights: Doubles) -> float:
+    """The unit of SearchSettings.threshold."""
+    return math.fsum(np.abs(weights[model.tunable])) or 1.0
+
+
+class Decoder:
+    """Translates with fixed weights. Any number of threads may use it, and their number changes no result."""
+
+    def __init__(self, model: LogLinearModel, weights: Doubles, settings: SearchSettings) -> None:
+        self.model, self.weights, self.settings = model, weights, settings
+        self._rescorers = [feature for feature in model.features if isinstance(feature, SentenceFunction)]
+        self._idle = deque([_Thread(self)])
+
+    def decode(
+        self, sentences: Iterable[Sentence], count: int = 1, distinct: Sequence[int] = (), threads: int | None = None
+    ) -> Iterator[NBest]:
+        """Up to `count` translations of each sentence, no two equal in all the target factors `distinct`, if any."""
+        mask = sum(1 << factor for factor in set(distinct))
+        return ordered_map(lambda sentence: self._decode(sentence, count, mask), sentences, threads, _AHEAD)
+
+    def _decode(self, sentence: Sentence, count: int, distinct: int) -> NBest:
+        try:
+            thread = self._idle.pop()
+        except IndexError:
+            thread = _Thread(self)
+        if self._rescorers:
+            found = self._rescore(sentence, thread.decode(sentence, max(count, _RESCORED), distinct), count)
+        else:
+            found = thread.decode(sentence, count, distinct)
+        self._idle.append(thread)
+        return found
+
+    def _rescore(self, sentence: Sentence, found: NBest, count: int) -> NBest:
+        features = found.features.copy()
+        for rank in range(len(found)):
+            target = found.words_of(rank).T.tolist()
+            for feature in self._rescorers:
+                values = feature.values(sentence, 0, sentence.words.shape[1], target)
+                features[rank, self.model.columns[feature.name]] = values
+        scores = (features @ self.weights).astype(np.float32)
+        return replace(found, scores=scores, features=features).select(np.argsort(-scores, kind="stable")[:count])
+
+
+class _Thread:
+    """The kernels that one thread decodes with. They keep scratch memory and the options of phrases met before."""
+
+    def __init__(self, decoder: Decoder) -> None:
+        model, settings = decoder.model, decoder.settings
+        current: list[Sentence] = []
+        tables: dict[object, Table] = {}
+
+        def table(feature: TableFeature) -> Table:
+            key = id(feature.table), tuple(feature.inputs), tuple(feature.outputs)
+            return tables.setdefault(key, Table(feature.table, feature.inputs, feature.outputs))
+
+        workplace = Workplace(model.target_factors, lambda: current[0], table)
+        placed = [(feature, model.columns[feature.name].start) for feature in model.features]
+        kernels = [kernel for feature, column in placed if (kernel := feature.kernel(column, workplace))]
+        scorer = Scorer(kernels, decoder.weights.tolist(), model.target_factors)
+        steps = {f.name: f.step(scorer, column, workplace) for f, column in placed if isinstance(f, Step)}
+        paths = [([steps[name] for name in path.steps], path.backoff) for path in model.paths]
+        beam = Beam(scorer, settings.beam, settings.threshold * weight_scale(model, decoder.weights))
+
+        self._current = current
+        self._given = GivenOptions(scorer)
+        sources = [
+            self._given,
+            MappedOptions(scorer, paths, model.source_factors, settings.max_phrase_length, settings.step_limit),
+            UnknownWords(scorer, {type(feature): column for feature, column in placed}[UnknownPenalty]),
+        ]
+        search = Search(_strategy(settings, scorer, beam, kernels), settings.distortion_limit)
+        self._worker = Worker(scorer, sources, search, model.source_factors)
+
+    def decode(self, sentence: Sentence, count: int, distinct: int) -> NBest:
+        self._current[:] = [sentence]
+        self._given.offer(sentence.given)
+        found = NBest(*self._worker.decode(sentence.words, sentence.copies, count, distinct))
+        if not len(found):
+            raise SmtError("The search found no translation, so the model's scores are damaged. Train it again.")
+        return found
+
+
+def _strategy(settings: SearchSettings, scorer: Scorer, beam: Beam, kernels: Sequence[Kernel]) -> Strategy:
+    if settings.algorithm == "stack":
+        return Strategy(scorer, beam)
+    guide = next((kernel for kernel in kernels if isinstance(kernel, NgramFeature)), None)
+    if settings.algorithm == "refine" and guide:
+        return StateRefinement(scorer, beam, guide)
+    return CubePruning(scorer, beam)
