@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import typer
 
+from smt.cli import extract, score
 from smt.cli.options import say
 from smt.errors import SmtError
 
@@ -18,6 +19,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add_typer(extract.app)
+app.add_typer(score.app)
 
 
 def run_guarded(command: Callable[[], object]) -> None:

@@ -1,0 +1,3 @@
+from smt.arrays import Ids, Offsets
+
+def count_edits(ids: Ids, hypotheses: Offsets, references: Offsets) -> Offsets: ...
