@@ -62,6 +62,11 @@ cdef inline u64 home_slot(i32 state, i32 token, u64 slot_count) noexcept nogil:
     return ((h >> 32) * slot_count) >> 32
 
 
+cdef inline bint ends_search(const Slot* slot, i32 state) noexcept nogil:
+    """Whether `slot` is free or a later state's. No n-gram lies past such a slot, so short histories miss at once."""
+    return <u32>slot.state - 1 >= <u32>state
+
+
 cdef inline i32 checked_state(const NgramIndex* index, i32 state) noexcept nogil:
     return state if <u32>state < index.state_count else 0
 
@@ -86,7 +91,7 @@ cdef inline float advance(const NgramIndex* index, i32* state, i32 token) noexce
                 if slot.state == context and slot.token == token:
                     state[0] = checked_state(index, slot.next_state)
                     return backoff + slot.score
-                if slot.state == 0:
+                if ends_search(slot, context):
                     break
                 at = at + 1 if at + 1 < index.slot_count else 0
         backoff += index.contexts[context].backoff
