@@ -5,7 +5,9 @@ from smt._ext.phrase_orientation cimport BACKWARD, FORWARD, orientation
 from smt._ext.phrase_tally cimport Occurrence
 from smt._ext.widths cimport i32, i64, mix, prefetch, u32, u64
 
-cdef u64 SEED = 0x243F6A8885A308D3ULL
+# The two hashes are mixed together, so with one seed they could cancel.
+cdef u64 WORDS_SEED = 0x243F6A8885A308D3ULL
+cdef u64 LINKS_SEED = 0xA4093822299F31D1ULL
 
 
 cdef inline void _fetch(const Token* tokens) noexcept nogil:
@@ -55,7 +57,7 @@ cdef class Finder:
         cdef const Link* anchor = sentence.links + sentence.source[first].first_link
         cdef const Link* link = anchor
         cdef Span core = Span(NOWHERE, -1), reached
-        cdef u64 shape = SEED  # a hash of the links so far, placed against the first of them
+        cdef u64 shape = LINKS_SEED  # a hash of the links so far, placed against the first of them
         for last in range(first, first + min(self.max_length, sentence.source_length - first)):
             widen(&core, sentence.source[last].partners)
             if core.last < 0:
@@ -89,7 +91,7 @@ cdef class Finder:
             if self.oriented:
                 occurrence.backward = orientation(sentence, source, first - 1, BACKWARD, self.block_limit)
             occurrence.target_start = first
-            words = SEED
+            words = WORDS_SEED
             for last in range(first, first + min(self.max_length, sentence.target_length - first)):
                 if last > core.last and is_aligned(sentence.target + last):
                     break
