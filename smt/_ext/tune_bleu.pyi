@@ -1,0 +1,6 @@
+from smt.arrays import Ids, Offsets
+
+def bleu_statistics(
+    ids: Ids, offsets: Offsets, lists: Offsets, reference_ids: Ids, reference_offsets: Offsets, reference_count: int
+) -> Ids: ...
+def corpus_bleu(statistics: Ids) -> float: ...

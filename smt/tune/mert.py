@@ -1,0 +1,95 @@
+"""Minimum error rate training (Och 2003): the weights under which a pool's winners have the highest BLEU."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from smt._ext.tune_line import line_search, take_step
+from smt.arrays import Bools, Doubles, Floats
+from smt.tune.pool import Pool
+from smt.tune.settings import TuneSettings
+from smt.work import ordered_map
+
+_SMALLEST_GAIN = 0.01  # in BLEU, for which a search follows all its directions once more
+_AVERAGE_TOLERANCE = 0.2  # the BLEU on the pool that an average may lose against the best single search
+
+
+@dataclass(frozen=True)
+class _Search:
+    """Hill climbing by exact line searches, inside the box of weights from `lowest` to `highest`.
+
+    Each direction comes with the candidates' slopes along it, which every restart shares.
+    """
+
+    pool: Pool
+    lowest: Doubles
+    highest: Doubles
+    directions: list[tuple[Doubles, Floats]]
+
+    def climb(self, weights: Doubles, random: np.random.Generator) -> Doubles:
+        scores, bleu, before = self.pool.scores(weights), self.pool.bleu(weights), -np.inf
+        while bleu - before >= _SMALLEST_GAIN:
+            before = bleu
+            for choice in random.permutation(len(self.directions)):
+                direction, slopes = self.directions[choice]
+                low, high = self._range(weights, direction)
+                step, reached = line_search(scores, slopes, self.pool.statistics, self.pool.lists, low, high)
+                if reached > bleu:
+                    weights, bleu = weights + step * direction, reached
+                    take_step(scores, slopes, step)
+        return weights
+
+    def _range(self, weights: Doubles, direction: Doubles) -> tuple[float, float]:
+        """The steps along `direction` that stay in the box."""
+        moving = direction != 0
+        walls = (np.stack([self.lowest, self.highest]) - weights)[:, moving] / direction[moving]
+        return walls.min(axis=0).max(), walls.max(axis=0).min()
+
+
+def optimise(
+    pool: Pool,
+    weights: Doubles,
+    tunable: Bools,
+    settings: TuneSettings,
+    random: np.random.Generator,
+    threads: int | None,
+) -> Doubles:
+    """Weights near `weights` that do better on `pool`, or `weights` themselves if none are found.
+
+    The pool says little about translations under distant weights, so each weight has a limited reach: the more its
+    feature varies, the shorter. The weights that move keep the sum of their magnitudes.
+    """
+    spreads = pool.spreads()
+    free = tunable & (spreads > 0)
+    if not free.any():
+        return weights
+    reach = np.zeros(len(weights))
+    reach[free] = settings.max_step * np.median(spreads[free]) / spreads[free]
+    search = _Search(pool, weights - reach, weights + reach, _directions(pool, reach, settings.directions, random))
+    starts = [weights, *(weights + reach * random.uniform(-1, 1, (settings.restarts, len(weights))))]
+    ends = ordered_map(lambda job: search.climb(*job), zip(starts, random.spawn(len(starts)), strict=True), threads)
+    size = np.abs(weights[free]).sum() or 1
+    return _consensus(pool, weights, [rescaled(end, free, size) for end in ends], free, size)
+
+
+def rescaled(weights: Doubles, chosen: Bools, size: float) -> Doubles:
+    """`weights`, with the chosen ones scaled so that their magnitudes sum to `size`, unless all are 0."""
+    return np.where(chosen, weights * (size / (np.abs(weights[chosen]).sum() or size)), weights)
+
+
+def _directions(pool: Pool, reach: Doubles, count: int, random: np.random.Generator) -> list[tuple[Doubles, Floats]]:
+    """The axis of each weight that can move, and `count` random directions, each with its slopes."""
+    axes = [(np.eye(1, len(reach), feature)[0], pool.columns[feature]) for feature in np.flatnonzero(reach)]
+    drawn = reach * random.standard_normal((count, len(reach)))
+    return axes + [(direction, pool.scores(direction).astype(np.float32)) for direction in drawn]
+
+
+def _consensus(pool: Pool, current: Doubles, ends: list[Doubles], free: Bools, size: float) -> Doubles:
+    """The mean of as many of the best searches as holds its score. Each search fits noise of its own, which cancels."""
+    ranked = sorted(ends, key=pool.bleu, reverse=True)
+    floor, to_beat = pool.bleu(ranked[0]) - _AVERAGE_TOLERANCE, pool.bleu(current)
+    for count in range(len(ranked), 0, -1):
+        mean = rescaled(np.where(free, np.mean(ranked[:count], axis=0), current), free, size)
+        if (bleu := pool.bleu(mean)) >= floor and bleu > to_beat:
+            return mean
+    return current
