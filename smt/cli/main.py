@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import typer
 
-from smt.cli import extract, score
+from smt.cli import extract, score, tag
 from smt.cli.options import say
 from smt.errors import SmtError
 
@@ -21,6 +21,7 @@ app = typer.Typer(
 )
 app.add_typer(extract.app)
 app.add_typer(score.app)
+app.add_typer(tag.app)
 
 
 def run_guarded(command: Callable[[], object]) -> None:
