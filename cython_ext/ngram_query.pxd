@@ -4,6 +4,8 @@
 # still change a score; 0 is the empty history. States are numbered by rising length, so a suffix has a lower number.
 # The arrays come from disk, so every index read from them is checked before it is used.
 
+from libc.string cimport memcpy
+
 from smt._ext.widths cimport i32, u32, u64
 
 cdef enum:
@@ -11,11 +13,14 @@ cdef enum:
     UNKNOWN_TOKEN = 0
     START_TOKEN = 1
     END_TOKEN = 2
+    IN_SLOTS = -1
 
-cdef struct Context:
+# Most states have one n-gram that continues them. It lies in the Context, which saves a slot and a cache miss.
+cdef packed struct Context:
     i32 suffix       # the state that backing off leads to
     float backoff
-    u64 successors   # successor_bit of each token that has a slot under this state
+    i32 only_token   # the token of that one n-gram, or IN_SLOTS
+    u64 successors   # its score and next state, laid out as a Unigram; if IN_SLOTS, successor_bit of each slot's token
 
 cdef struct Slot:
     i32 state        # 0 marks a free slot
@@ -31,7 +36,7 @@ cdef struct NgramIndex:
     const i32* tokens          # by word id
     const Unigram* unigrams    # by token
     const Context* contexts    # by state
-    const Slot* slots          # the n-grams of order 2 and up, by linear probing from home_slot
+    const Slot* slots          # the other n-grams of order 2 and up, by linear probing from home_slot
     u32 word_count
     u32 token_count
     u32 state_count
@@ -76,6 +81,13 @@ cdef inline i32 shorter_state(const NgramIndex* index, i32 state) noexcept nogil
     return suffix if <u32>suffix < <u32>state else 0
 
 
+cdef inline Unigram only_successor(const Context* context) noexcept nogil:
+    cdef u64 bits = context.successors
+    cdef Unigram successor
+    memcpy(&successor, &bits, sizeof(Unigram))
+    return successor
+
+
 cdef inline float advance(const NgramIndex* index, i32* state, i32 token) noexcept nogil:
     """The score of `token` after `state`, which moves on past it."""
     cdef i32 context = state[0]
@@ -83,8 +95,15 @@ cdef inline float advance(const NgramIndex* index, i32* state, i32 token) noexce
     cdef u64 at, _probe
     cdef float backoff = 0
     cdef const Slot* slot
+    cdef const Context* known
+    cdef Unigram only
     while context:
-        if index.contexts[context].successors & bit:
+        known = index.contexts + context
+        if known.only_token == token:
+            only = only_successor(known)
+            state[0] = checked_state(index, only.next_state)
+            return backoff + only.score
+        if known.only_token == IN_SLOTS and known.successors & bit:
             at = home_slot(context, token, index.slot_count)
             for _probe in range(index.slot_count):
                 slot = index.slots + at
@@ -94,7 +113,7 @@ cdef inline float advance(const NgramIndex* index, i32* state, i32 token) noexce
                 if ends_search(slot, context):
                     break
                 at = at + 1 if at + 1 < index.slot_count else 0
-        backoff += index.contexts[context].backoff
+        backoff += known.backoff
         context = shorter_state(index, context)
     state[0] = checked_state(index, index.unigrams[token].next_state)
     return backoff + index.unigrams[token].score

@@ -6,6 +6,7 @@ from smt._ext.widths cimport i64, prefetch
 
 UNKNOWN, START, END = UNKNOWN_TOKEN, START_TOKEN, END_TOKEN
 HIGHEST_ORDER = MAX_ORDER
+NO_ONLY_TOKEN = IN_SLOTS
 
 cdef enum:
     LOOK_AHEAD = 16

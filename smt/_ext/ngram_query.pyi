@@ -6,6 +6,7 @@ UNKNOWN: int
 START: int
 END: int
 HIGHEST_ORDER: int
+NO_ONLY_TOKEN: int
 
 class NgramModel:
     def __init__(

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import typer
 
-from smt.cli import extract, score, tag
+from smt.cli import extract, lm, score, tag
 from smt.cli.options import say
 from smt.errors import SmtError
 
@@ -20,6 +20,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(extract.app)
+app.add_typer(lm.app)
 app.add_typer(score.app)
 app.add_typer(tag.app)
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from smt._ext.ngram_query import insert_ngrams
+from smt._ext.ngram_query import NO_ONLY_TOKEN, insert_ngrams
 from smt.arrays import Array, Bools, Floats, Ids, offsets_of
 from smt.errors import SmtError
 from smt.lm.model import LanguageModel
@@ -13,44 +13,47 @@ from smt.lm.trie import ScoredNgrams
 
 # The structs of cython_ext/ngram_query.pxd.
 _UNIGRAM = np.dtype([("score", "f4"), ("next_state", "i4")])
-_CONTEXT = np.dtype([("suffix", "i4"), ("backoff", "f4"), ("successors", "u8")])
+_CONTEXT = np.dtype([("suffix", "i4"), ("backoff", "f4"), ("only_token", "i4"), ("successors", "u8")])
 _SLOT = np.dtype([("state", "i4"), ("token", "i4"), ("score", "f4"), ("next_state", "i4")])
+# A Context whose one successor lies in it. That successor and its context's number make up a Slot.
+_LONE_CONTEXT = np.dtype([("suffix", "i4"), ("backoff", "f4"), ("token", "i4"), ("score", "f4"), ("next_state", "i4")])
+_SUCCESSOR = ("token", "score", "next_state")
 
-_LOAD = 0.75  # the share of the slots that are taken
+_LOAD = 0.8  # the share of the slots that are taken
 
 
 def build_index(tokens: Ids, orders: Sequence[ScoredNgrams]) -> LanguageModel:
     """The model of `orders`, from unigrams up, in which word id `w` is the token `tokens[w]`."""
-    ngram_count = sum(len(scored.ngrams) for scored in orders)
-    if ngram_count >= 2**31:
+    if (ngram_count := sum(len(scored.ngrams) for scored in orders)) >= 2**31:
         raise SmtError(f"{ngram_count} n-grams are too many for one language model. Use a lower order or less text.")
-    state_rows = [np.flatnonzero(mask) for mask in _state_masks(orders)]
-    first_state = (1 + offsets_of([len(rows) for rows in state_rows])).tolist()
-    unigrams = np.zeros(len(orders[0].ngrams), _UNIGRAM)
+    fanouts = [np.bincount(longer.ngrams.context, minlength=len(scored.ngrams)) for scored, longer in pairwise(orders)]
+    # An n-gram is a state if it can change a later score: a longer one continues it, or backing off from it costs.
+    state_rows = [np.flatnonzero((n > 0) | (scored.backoff != 0)) for scored, n in zip(orders, fanouts, strict=False)]
+    first_state = (1 + offsets_of([len(rows) for rows in state_rows])).astype(int).tolist()
     contexts = np.zeros(first_state[-1], _CONTEXT)
-    slots = np.zeros(int((ngram_count - len(unigrams)) / _LOAD) + 1, _SLOT)
+    contexts["only_token"] = NO_ONLY_TOKEN
+    slots = np.zeros(int(sum(n.sum() - np.count_nonzero(n == 1) for n in fanouts) / _LOAD) + 1, _SLOT)
 
-    below = np.zeros(1, np.int32)  # the state after each n-gram of the order below
-    for scored, rows, (first, end) in zip(orders, state_rows, pairwise(first_state), strict=True):
-        after = below[scored.ngrams.suffix]
-        contexts["suffix"][first:end], contexts["backoff"][first:end] = after[rows], scored.backoff[rows]
-        after[rows] = np.arange(first, end)
-        if scored is orders[0]:
-            unigrams["score"], unigrams["next_state"] = scored.score, after
-        else:
-            columns = [below[scored.ngrams.context], scored.ngrams.token, scored.score, after]
-            insert_ngrams(np.rec.fromarrays(columns, dtype=_SLOT), slots, contexts)
-        below = after
-    return LanguageModel(tokens, unigrams, contexts, slots, first_state[:-1])
+    states = [np.zeros(1, np.int32)]  # by order from 0: the state after each n-gram
+    for scored in orders:
+        states.append(states[-1][scored.ngrams.suffix])
+        if (length := len(states) - 1) < len(orders):
+            rows, new = state_rows[length - 1], slice(*first_state[length - 1 : length + 1])
+            contexts["suffix"][new], contexts["backoff"][new] = states[-1][rows], scored.backoff[rows]
+            states[-1][rows] = np.arange(new.start, new.stop)
+    for scored, fanout, (before, after) in zip(orders[1:], fanouts, pairwise(states[1:]), strict=True):
+        columns = [before[scored.ngrams.context], scored.ngrams.token, scored.score, after]
+        _store(np.rec.fromarrays(columns, dtype=_SLOT), (fanout == 1)[scored.ngrams.context], slots, contexts)
+    unigrams = np.asarray(np.rec.fromarrays([orders[0].score, states[1]], dtype=_UNIGRAM))
+    return LanguageModel(tokens, unigrams, contexts, slots, first_state)
 
 
-def _state_masks(orders: Sequence[ScoredNgrams]) -> Iterator[Bools]:
-    """Which n-grams can change a later score: those that a longer one continues, or that cost to back off from."""
-    for scored, longer in pairwise(orders):
-        mask = scored.backoff != 0
-        mask[longer.ngrams.context] = True
-        yield mask
-    yield np.zeros(len(orders[-1].ngrams), np.bool_)
+def _store(ngrams: Array, is_lone: Bools, slots: Array, contexts: Array) -> None:
+    lone = ngrams.compress(is_lone)
+    owners = lone["state"].astype(np.intp)
+    for field in _SUCCESSOR:
+        contexts.view(_LONE_CONTEXT)[field][owners] = lone[field]
+    insert_ngrams(ngrams.compress(~is_lone), slots, contexts)
 
 
 def list_ngrams(model: LanguageModel) -> Iterator[tuple[Ids, Floats, Floats]]:
@@ -70,8 +73,10 @@ def list_ngrams(model: LanguageModel) -> Iterator[tuple[Ids, Floats, Floats]]:
 
 def _sorted_entries(model: LanguageModel) -> Array:
     """Every n-gram as a slot, by state and token. The unigrams are those of state 0."""
-    unigrams = np.zeros(len(model.unigrams), _SLOT)
-    unigrams["token"] = np.arange(len(unigrams))
-    unigrams[["score", "next_state"]] = model.unigrams
-    entries = np.concatenate([unigrams, model.slots.compress(model.slots["state"] != 0)])
+    count = len(model.unigrams)
+    unigrams = [np.zeros(count), np.arange(count), model.unigrams["score"], model.unigrams["next_state"]]
+    owners = np.flatnonzero(model.contexts["only_token"] != NO_ONLY_TOKEN)
+    lone = [owners, *(model.contexts.view(_LONE_CONTEXT)[field][owners] for field in _SUCCESSOR)]
+    slotted = model.slots.compress(model.slots["state"] != 0)
+    entries = np.concatenate([*(np.rec.fromarrays(columns, dtype=_SLOT) for columns in (unigrams, lone)), slotted])
     return entries.take(np.argsort(entries["state"].astype(np.int64) << 32 | entries["token"]))

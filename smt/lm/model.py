@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from smt._ext.ngram_query import UNKNOWN, NgramModel
-from smt.arrays import Array, Bools, Doubles, Ids
+from smt._ext.ngram_query import NgramModel
+from smt.arrays import Array, Doubles, Ids
 from smt.corpus.store import Component, described_by
 from smt.corpus.text import Text
 
@@ -35,10 +35,6 @@ class LanguageModel:
     def score(self, text: Text) -> Doubles:
         """The natural logarithm of each sentence's probability, its end included."""
         return self.kernel.score(np.ascontiguousarray(text.ids), np.ascontiguousarray(text.offsets))
-
-    def knows(self, words: Ids) -> Bools:
-        """Which word ids the model has a probability of their own for."""
-        return np.isin(words, np.flatnonzero(self.tokens != UNKNOWN))
 
     def pack(self) -> Component:
         arrays = {"tokens": self.tokens, "unigrams": self.unigrams, "contexts": self.contexts, "slots": self.slots}

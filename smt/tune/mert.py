@@ -79,7 +79,7 @@ def rescaled(weights: Doubles, chosen: Bools, size: float) -> Doubles:
 
 def _directions(pool: Pool, reach: Doubles, count: int, random: np.random.Generator) -> list[tuple[Doubles, Floats]]:
     """The axis of each weight that can move, and `count` random directions, each with its slopes."""
-    axes = [(np.eye(1, len(reach), feature)[0], pool.columns[feature]) for feature in np.flatnonzero(reach)]
+    axes = [(np.eye(len(reach))[feature], pool.columns[feature]) for feature in np.flatnonzero(reach)]
     drawn = reach * random.standard_normal((count, len(reach)))
     return axes + [(direction, pool.scores(direction).astype(np.float32)) for direction in drawn]
 
