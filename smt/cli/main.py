@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import typer
 
-from smt.cli import extract, lm, score, tag
+from smt.cli import extract, lm, run, score, tag, text, train, translate
 from smt.cli.options import say
 from smt.errors import SmtError
 
@@ -19,6 +19,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add_typer(run.app)
+app.add_typer(train.app)
+app.add_typer(translate.app)
+app.add_typer(text.app)
 app.add_typer(extract.app)
 app.add_typer(lm.app)
 app.add_typer(score.app)

@@ -1,23 +1,33 @@
 """The options that several commands share, and their messages on standard error."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from smt.errors import SmtError
 
 if TYPE_CHECKING:
     from smt.work import Progress
 
 
 def _language(code: str) -> str:
-    """The language of a code such as EN or ar-EG."""
-    return code.lower().replace("_", "-").split("-")[0]
+    from smt.text import language_of
+
+    return language_of(code)
 
 
 Input = Annotated[Path | None, typer.Argument(metavar="[INPUT]", help="Default, or -: standard input.")]
+Source = Annotated[Path, typer.Argument(metavar="SRC", help="Raw source text, a sentence a line.")]
+Target = Annotated[Path, typer.Argument(metavar="TGT", help="Its translation, line by line.")]
+ModelFolder = Annotated[Path, typer.Argument(metavar="MODEL", help="A folder that `smt train` wrote.")]
+Extensions = Annotated[
+    list[Path] | None, typer.Option(metavar="FILE.py", help="Run this file for its factors and features.")
+]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="Default: standard output.")]
 Threads = Annotated[int | None, typer.Option(min=1, help="Default: all cores.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seed of the random choices.")]
@@ -27,6 +37,13 @@ Json = Annotated[bool, typer.Option("--json", help="Write JSON.")]
 Language = Annotated[str, typer.Option("--lang", parser=_language, metavar="L", help="Language, such as en or ar.")]
 SourceLanguage = Annotated[str, typer.Option("--src-lang", parser=_language, metavar="L", help="Source language.")]
 TargetLanguage = Annotated[str, typer.Option("--tgt-lang", parser=_language, metavar="L", help="Target language.")]
+
+
+def require_apart(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Refuse to write over a file that is being read."""
+    for output, source in product(outputs, inputs):
+        if output and source and output.is_file() and source.is_file() and output.samefile(source):
+            raise SmtError(f"{output}: is an input too, and would be lost. Choose another output.")
 
 
 def say(message: str, quiet: bool = False) -> None:

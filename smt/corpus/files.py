@@ -6,7 +6,7 @@ import os
 import secrets
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sized
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import IO, TypeAlias, cast
@@ -144,3 +144,12 @@ def write_batches(path: StrPath | None, batches: Iterable[Iterable[str]]) -> Non
 
 def write_lines(path: StrPath | None, lines: Iterable[str]) -> None:
     write_batches(path, [lines])
+
+
+def write_together(files: Mapping[Path, Iterable[str]]) -> None:
+    """Write files that belong together: none is replaced until all are written."""
+    with ExitStack() as stack:
+        for path, lines in files.items():
+            file = stack.enter_context(open_output(path))
+            file.write("".join(f"{line}\n" for line in lines).encode())
+            file.flush()

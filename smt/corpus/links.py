@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from smt.arrays import Ids, Offsets, offsets_of
+from smt.arrays import Array, Ids, Offsets, gather_runs, offsets_of
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,11 @@ class Links:
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    def select(self, rows: Array) -> "Links":
+        """The links of the pairs that `rows` numbers or masks."""
+        positions, offsets = gather_runs(self.offsets, rows)
+        return Links(self.pairs[positions], offsets)
 
     def __iter__(self) -> Iterator[list[tuple[int, int]]]:
         for start, end in pairwise(self.offsets.tolist()):

@@ -75,17 +75,17 @@ class Scores:
 
     def __str__(self) -> str:
         footer = [f"segments {self.segments}, length ratio {self.length_ratio:.3f}", self.signature]
-        blocks = _columns(list(self._score_rows())), _columns(list(self._table_rows())), footer
+        blocks = columns(list(self._score_rows())), columns(list(self._table_rows())), footer
         return "\n\n".join("\n".join(block) for block in blocks if block)
 
     def _score_rows(self) -> Iterator[list[str]]:
         yield ["", "score", "95% interval", *(["against", "difference", "p"] if self.against else [])]
         for metric, value in self.values.items():
-            bounds = " to ".join(_figure(metric, bound) for bound in self.intervals[metric])
-            row = [_LABELS[metric], _figure(metric, value), bounds]
+            bounds = " to ".join(figure(metric, bound) for bound in self.intervals[metric])
+            row = [_LABELS[metric], figure(metric, value), bounds]
             if self.against:
                 other, p = self.against.values[metric], self.p_values[metric]
-                row += [_figure(metric, other), _figure(metric, value - other, "+"), f"{p:.3f}" if p else "<0.001"]
+                row += [figure(metric, other), figure(metric, value - other, "+"), p_value(p)]
             yield row
 
     def _table_rows(self) -> Iterator[list[str]]:
@@ -93,15 +93,19 @@ class Scores:
             if not number:
                 yield ["", *(f"{order}-gram" for order, _ in enumerate(table.individual, 1))]
             for kind, row in asdict(table).items():
-                yield [f"{_LABELS[metric]} {kind}", *(_figure(metric, value) for value in row)]
+                yield [f"{_LABELS[metric]} {kind}", *(figure(metric, value) for value in row)]
 
 
-def _figure(metric: str, value: float, sign: str = "") -> str:
+def figure(metric: str, value: float, sign: str = "") -> str:
     """With the digits that mteval prints."""
     return f"{value:{sign}.{4 if metric == 'nist' else 2}f}"
 
 
-def _columns(rows: list[list[str]]) -> list[str]:
+def p_value(p: float) -> str:
+    return f"{p:.3f}" if p else "<0.001"
+
+
+def columns(rows: list[list[str]]) -> list[str]:
     """Labels flush left and figures flush right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]

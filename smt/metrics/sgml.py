@@ -27,6 +27,7 @@ _OPENING = re.compile(
     r"(?:\s*<[^<>]*>)*?\s*<seg[\s=>]|seg(?:\s+id)?\s*=)",
     re.I,
 )
+_PREAMBLE = re.compile(r"(?:\s*<(?:[?!]|(?:mteval|srcset|refset|tstset|doc|p|hl)\b)[^<>]*>)+\s*", re.I)
 _ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 _REFERENCE = re.compile(rf"&(?:({'|'.join(_ENTITIES)})|#([0-9]{{1,7}})|#[xX]([0-9a-fA-F]{{1,6}}));")
 # mteval takes a value of 0 for a missing one, and finds an attribute even inside another's value.
@@ -149,6 +150,11 @@ def is_sgml(lines: Iterable[str]) -> bool:
     """Whether the text opens with nothing but tags, up to a set with attributes or the first segment."""
     head = "\n".join(islice(filter(str.strip, lines), 50))
     return bool(_OPENING.match(_COMMENT.sub("", head)))
+
+
+def could_be_sgml(lines: Sequence[str]) -> bool:
+    """Whether the lines so far hold only tags that may come before a segment, so that later ones must decide."""
+    return bool(_PREAMBLE.fullmatch("\n".join(lines)))
 
 
 def read_sgml(lines: Iterable[str], name: str) -> SgmlSet:

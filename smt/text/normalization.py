@@ -31,6 +31,11 @@ _STRETCHED_WORD = re.compile(f"[{ARABIC_LETTERS}]*{_TATWEEL}[{ARABIC_LETTERS}]*"
 _SPELT_WITH_TATWEEL = re.compile("[وف]?(?:[بلك]|[بك]?ال|لل)|[جه]")
 
 
+def language_of(code: str) -> str:
+    """The language of a code such as EN or ar-EG."""
+    return code.lower().replace("_", "-").split("-")[0]
+
+
 def _unstretch(match: re.Match[str]) -> str:
     letters = match[0].replace(_TATWEEL, "")
     if not letters:

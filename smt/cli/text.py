@@ -1,0 +1,94 @@
+"""`smt clean`, `smt tokenize` and `smt detokenize`."""
+
+from itertools import compress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from smt.cli.options import (
+    Encoding,
+    Input,
+    Language,
+    Output,
+    Quiet,
+    Source,
+    SourceLanguage,
+    Target,
+    TargetLanguage,
+    Threads,
+    require_apart,
+    say,
+)
+
+app = typer.Typer()
+
+
+@app.command()
+def clean(
+    source: Source,
+    target: Target,
+    prefix: Annotated[Path, typer.Option("--output", "-o", metavar="PREFIX", help="Writes PREFIX.en and PREFIX.ar.")],
+    max_length: Annotated[int, typer.Option(min=1, help="The most tokens on a side.")] = 100,
+    max_ratio: Annotated[float, typer.Option(min=1, help="The most that one side may outnumber the other.")] = 9,
+    src_lang: SourceLanguage = "en",
+    tgt_lang: TargetLanguage = "ar",
+    encoding: Encoding = "utf-8",
+    quiet: Quiet = False,
+) -> None:
+    """Drop empty, over-long and badly proportioned pairs. The others stay as they were typed."""
+    from smt.corpus import cleaning
+    from smt.corpus.files import write_together
+    from smt.experiment.analysis import Corpus, Lines, Reader
+
+    if src_lang == tgt_lang:
+        raise typer.BadParameter("--src-lang and --tgt-lang name the two output files, so they must differ.")
+    outputs = [Path(f"{prefix}.{lang}") for lang in (src_lang, tgt_lang)]
+    require_apart(outputs, [source, target])
+    corpus = Corpus(Lines.of(source, "", encoding), Lines.of(target, "", encoding), src_lang, tgt_lang)
+    tokens = Reader(src_lang).read(corpus.source), Reader(tgt_lang).read(corpus.target)
+    settings = cleaning.CleanSettings(max_length, max_ratio)
+    result = cleaning.clean(tokens[0].surface.lengths, tokens[1].surface.lengths, settings)
+    sides = [compress(text.lines, result.kept) for text in (corpus.source, corpus.target)]
+    write_together(dict(zip(outputs, sides, strict=True)))
+    say(str(result), quiet)
+
+
+@app.command()
+def tokenize(
+    source: Input = None,
+    *,
+    lang: Language,
+    segment: Annotated[bool, typer.Option("--segment", help="Split off Arabic clitics too.")] = False,
+    lowercase: Annotated[bool, typer.Option("--lowercase", help="Lower-case the tokens.")] = False,
+    output: Output = None,
+    threads: Threads = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Normalise text and put a space between its tokens."""
+    from smt.corpus.files import read_batches, write_batches
+    from smt.corpus.text import Text
+    from smt.text import Tokenizer
+
+    require_apart([output], [source])
+
+    def answer(lines: list[str]) -> list[str]:
+        text = Text.from_sentences(map(str.split, lines)).expand_types(Tokenizer(lang).split_chunk)
+        if segment:
+            from smt.factors import split_clitics
+
+            text = split_clitics(text, lang, threads=threads)
+        return list(map(" ".join, (text.map_types(str.lower) if lowercase else text).sentences()))
+
+    write_batches(output, map(answer, read_batches(source, encoding)))
+
+
+@app.command()
+def detokenize(source: Input = None, *, lang: Language, output: Output = None, encoding: Encoding = "utf-8") -> None:
+    """Join tokens into text that looks typed."""
+    from smt.corpus.files import read_batches, write_batches
+    from smt.text import Detokenizer
+
+    require_apart([output], [source])
+    join = Detokenizer(lang).detokenize
+    write_batches(output, ([join(line.split()) for line in lines] for lines in read_batches(source, encoding)))

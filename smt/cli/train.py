@@ -1,0 +1,100 @@
+"""`smt train` and `smt tune`."""
+
+from enum import StrEnum, auto
+from pathlib import Path
+from typing import Annotated, Any, cast
+
+import typer
+
+from smt.cli.options import (
+    Encoding,
+    Extensions,
+    ModelFolder,
+    Quiet,
+    Seed,
+    Source,
+    SourceLanguage,
+    Target,
+    TargetLanguage,
+    Threads,
+    say,
+    show_progress,
+)
+
+app = typer.Typer()
+
+
+class Method(StrEnum):
+    MERT = auto()
+
+
+@app.command()
+def train(
+    source: Source,
+    target: Target,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The folder to write.")],
+    dev: Annotated[
+        tuple[Path, Path] | None, typer.Option(metavar="SRC TGT", help="Pairs to tune on. Default: hold some out.")
+    ] = None,
+    no_tune: Annotated[bool, typer.Option("--no-tune", help="Keep the system's starting weights.")] = False,
+    system: Annotated[str, typer.Option(help="A preset, such as surface or pos, or a TOML file.")] = "surface",
+    src_lang: SourceLanguage = "en",
+    tgt_lang: TargetLanguage = "ar",
+    extensions: Extensions = None,
+    threads: Threads = None,
+    seed: Seed = 0,
+    encoding: Encoding = "utf-8",
+    quiet: Quiet = False,
+) -> None:
+    """Train and tune a system on raw parallel text."""
+    from smt.experiment import training
+    from smt.experiment.extensions import load_extensions
+
+    if dev and no_tune:
+        raise typer.BadParameter("give --dev or --no-tune, not both.")
+    with show_progress(quiet) as progress:
+        training.train(
+            source,
+            target,
+            output,
+            dev=dev,
+            tune=not no_tune,
+            system=system,
+            src_lang=src_lang,
+            tgt_lang=tgt_lang,
+            extensions=load_extensions(extensions or []),
+            encoding=encoding,
+            seed=seed,
+            threads=threads,
+            progress=progress,
+            report=lambda message: say(message, quiet),
+        )
+    say(f"Wrote the model to {output}.", quiet)
+
+
+@app.command()
+def tune(
+    folder: ModelFolder,
+    source: Source,
+    target: Target,
+    method: Annotated[Method, typer.Option(case_sensitive=False, help="The optimiser.")] = Method.MERT,
+    iterations: Annotated[int, typer.Option(min=1, help="The most rounds of optimising and decoding.")] = 10,
+    extensions: Extensions = None,
+    threads: Threads = None,
+    seed: Seed = 0,
+    encoding: Encoding = "utf-8",
+    quiet: Quiet = False,
+) -> None:
+    """Tune a model's weights on raw parallel text, and store them in the model."""
+    from smt.experiment.analysis import Lines
+    from smt.experiment.extensions import load_extensions
+    from smt.experiment.model import load
+    from smt.tune import TuneSettings
+
+    model = load(folder, load_extensions(extensions or []))
+    texts = Lines.of(source, "", encoding), Lines.of(target, "", encoding)
+    with show_progress(quiet) as progress:
+        settings = TuneSettings(cast(Any, method.value), iterations)
+        result = model.tune(*texts, settings, seed=seed, threads=threads, progress=progress)
+    model.save_weights(folder)
+    say(f"Tuned on {len(texts[0]):,} pairs: BLEU {result.history[0]:.2f} to {result.bleu:.2f}.", quiet)

@@ -1,0 +1,199 @@
+"""A system's settings, as its TOML file spells them, and the checks that come before any training."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from smt.align import AlignSettings
+from smt.corpus.cleaning import CleanSettings
+from smt.decode import Path, SearchSettings
+from smt.decode.model import MAX_FACTORS
+from smt.errors import SmtError, nearest
+from smt.experiment.analysis import SURFACE
+from smt.phrases import PhraseSettings, ReorderingModel
+from smt.tune import TuneSettings
+
+FACTORS = (SURFACE, "pos", "lemma", "stem", "morph", "class")
+_MAX_ORDER = 9
+_MAX_MODELS = 10  # MAX_STATES of decode_types.pxd
+
+
+@dataclass(frozen=True)
+class SideConfig:
+    """Where one side's factors come from.
+
+    Attributes:
+        given: The factors that the user's text brings, in its order (`word|POS|lemma`); such text is tokenised.
+        tagger: "builtin", "stanza", "nltk" or a trained tagger's folder, for the pos, lemma and morph not given.
+        classes: How many word classes to induce, if the class factor is used.
+        align: The factor that word alignment sees.
+    """
+
+    given: tuple[str, ...] = ()
+    tagger: str = "builtin"
+    classes: int = 200
+    align: str = SURFACE
+
+    def __post_init__(self) -> None:
+        if self.given and (self.given[0] != SURFACE or len(set(self.given)) < len(self.given)):
+            raise SmtError('List each given factor once, the word itself first: given = ["surface", "pos"].')
+        if self.classes < 1:
+            raise SmtError(f"classes is {self.classes}. Give 1 or more.")
+
+
+@dataclass(frozen=True)
+class TranslationConfig:
+    source: tuple[str, ...] = (SURFACE,)
+    target: tuple[str, ...] = (SURFACE,)
+    limit: int = 20
+
+
+@dataclass(frozen=True)
+class GenerationConfig:
+    """Both lists name target factors."""
+
+    input: tuple[str, ...]
+    output: tuple[str, ...]
+    limit: int = 20
+
+
+@dataclass(frozen=True)
+class ReorderingConfig:
+    model: str = "msd-bidirectional-fe"
+    source: tuple[str, ...] = (SURFACE,)
+    target: tuple[str, ...] = (SURFACE,)
+
+    def __post_init__(self) -> None:
+        ReorderingModel.parse(self.model)
+
+
+@dataclass(frozen=True)
+class LanguageModelConfig:
+    factor: str = SURFACE
+    order: int = 5
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.order <= _MAX_ORDER:
+            raise SmtError(f"order is {self.order}. Give one from 1 to {_MAX_ORDER}.")
+
+
+@dataclass(frozen=True)
+class SystemConfig:
+    """docs/configuration.md describes each setting. A table's feature is named for its place, as in `lm.surface`."""
+
+    protect_numbers: bool = True
+    clean: CleanSettings = field(default_factory=CleanSettings)
+    source: SideConfig = field(default_factory=SideConfig)
+    target: SideConfig = field(default_factory=SideConfig)
+    align: AlignSettings = field(default_factory=AlignSettings)
+    phrases: PhraseSettings = field(default_factory=PhraseSettings)
+    translation: dict[str, TranslationConfig] = field(default_factory=dict)
+    generation: dict[str, GenerationConfig] = field(default_factory=dict)
+    reordering: dict[str, ReorderingConfig] = field(default_factory=dict)
+    lm: dict[str, LanguageModelConfig] = field(default_factory=dict)
+    path: tuple[Path, ...] = ()
+    search: SearchSettings = field(default_factory=SearchSettings)
+    tune: TuneSettings = field(default_factory=TuneSettings)
+    weights: dict[str, tuple[float, ...]] = field(default_factory=dict)
+
+    @property
+    def steps(self) -> dict[str, TranslationConfig | GenerationConfig]:
+        """The mapping steps by feature name."""
+        return {f"translation.{name}": step for name, step in self.translation.items()} | {
+            f"generation.{name}": step for name, step in self.generation.items()
+        }
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """Without any `[[path]]`, one runs through every translation step and then every generation step."""
+        return self.path or (Path(tuple(self.steps)),)
+
+    @property
+    def source_factors(self) -> tuple[str, ...]:
+        """The factors of the words that the decoder reads."""
+        keys = [table.source for tables in (self.translation, self.reordering) for table in tables.values()]
+        return _union([(SURFACE,), *keys])
+
+    @property
+    def target_factors(self) -> tuple[str, ...]:
+        """The factors of the words that it writes."""
+        return _union([(SURFACE,), *map(_written, self.steps.values())])
+
+    def check(self, custom_factors: Collection[str], custom_features: dict[str, int]) -> None:
+        """Refuse settings that do not fit together. The extensions bring factors, and features of some sizes."""
+        if not self.translation:
+            raise SmtError('There is no [translation.NAME] table. Add one, or start from a preset: base = "surface".')
+        if len(self.lm) + len(self.reordering) > _MAX_MODELS or len(self.target_factors) > MAX_FACTORS:
+            raise SmtError(f"Use at most {_MAX_MODELS} lm and reordering tables and {MAX_FACTORS} target factors.")
+        for setting, side, factors in self._factor_settings():
+            valid = _union([FACTORS, tuple(custom_factors), side.given])
+            if not factors or len(set(factors)) < len(factors):
+                raise SmtError(f"{setting}: list at least one factor, and each once.")
+            for name in factors:
+                if name not in valid:
+                    raise SmtError(f"{setting}: {name!r} is not a factor. {nearest(name, valid)}")
+        for number, path in enumerate(self.paths, 1):
+            self._check_path(path, f"path {number}")
+        for name, step in self.steps.items():
+            if all(name not in path.steps for path in self.paths):
+                raise SmtError(f"{name} is on no path. Add it to the steps of a [[path]], or remove it.")
+            if step.limit < 0:
+                raise SmtError(f"{name}.limit is {step.limit}. Give the alternatives to keep, or 0 for all.")
+        self._check_weights(custom_features)
+
+    def _factor_settings(self) -> Iterator[tuple[str, SideConfig, Sequence[str]]]:
+        yield "source.align", self.source, [self.source.align]
+        yield "target.align", self.target, [self.target.align]
+        for group, tables in (("translation", self.translation), ("reordering", self.reordering)):
+            for name, table in tables.items():
+                yield f"{group}.{name}.source", self.source, table.source
+                yield f"{group}.{name}.target", self.target, table.target
+        for name, step in self.generation.items():
+            yield f"generation.{name}.input", self.target, step.input
+            yield f"generation.{name}.output", self.target, step.output
+        for name, model in self.lm.items():
+            yield f"lm.{name}.factor", self.target, [model.factor]
+
+    def _check_path(self, path: Path, label: str) -> None:
+        written: set[str] = set()
+
+        def require(factors: Iterable[str], reader: str) -> None:
+            if missing := [name for name in factors if name not in written]:
+                raise SmtError(
+                    f"{label}: no step writes the target factor {missing[0]!r} before {reader} needs it. "
+                    "Add it to a translation step's target or a generation step's output."
+                )
+
+        for name in path.steps:
+            if (step := self.steps.get(name)) is None:
+                raise SmtError(f"{label}: {name!r} is not a step. {nearest(name, self.steps)}")
+            if isinstance(step, GenerationConfig):
+                require(step.input, name)
+            written.update(_written(step))
+        require([SURFACE], "the output")
+        for name, model in self.lm.items():
+            require([model.factor], f"lm.{name}")
+        for name, table in self.reordering.items():
+            require(table.target, f"reordering.{name}")
+
+    def _check_weights(self, custom_features: dict[str, int]) -> None:
+        sizes = (
+            dict.fromkeys(["words", "phrases", "distortion", "unknown", *(f"lm.{name}" for name in self.lm)], 1)
+            | {name: 4 if isinstance(step, TranslationConfig) else 2 for name, step in self.steps.items()}
+            | {f"reordering.{name}": ReorderingModel.parse(r.model).columns for name, r in self.reordering.items()}
+        )
+        if clash := sizes.keys() & custom_features.keys():
+            raise SmtError(f"The extension {min(clash)} has the name of a built-in feature. Rename its function.")
+        sizes |= custom_features
+        for name, values in self.weights.items():
+            if name not in sizes:
+                raise SmtError(f"weights: {name!r} is not a feature. {nearest(name, sizes)}")
+            if len(values) != sizes[name]:
+                raise SmtError(f"weights: {name} has {len(values)}. Give it a list of {sizes[name]}.")
+
+
+def _written(step: TranslationConfig | GenerationConfig) -> tuple[str, ...]:
+    return step.target if isinstance(step, TranslationConfig) else step.output
+
+
+def _union(groups: Iterable[Iterable[str]]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for group in groups for name in group))

@@ -1,0 +1,47 @@
+"""A file to translate: its segments as they arrive, and the same kind of file made of their translations."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+
+from smt.corpus.files import StrPath, display_name, read_batches
+from smt.experiment.analysis import Lines, is_conllu
+from smt.metrics.sgml import SgmlSet, could_be_sgml, is_sgml, read_sgml
+
+_BATCH = 2000  # lines that are answered at once, however many have arrived
+
+
+class Document:
+    """Plain text is answered as it arrives. SGML and CoNLL-U are read whole."""
+
+    def __init__(self, path: StrPath | None, encoding: str = "utf-8") -> None:
+        self._name = display_name(path)
+        self._sgml: SgmlSet | None = None
+        self._texts: Iterable[Lines]
+        if path is not None and is_conllu(path):
+            self._texts = [Lines.of(path, self._name, encoding)]
+            return
+        arriving, head = read_batches(path, encoding), []
+        for lines in arriving:
+            head += lines
+            if not could_be_sgml(head):
+                break
+        if is_sgml(head):
+            self._sgml = read_sgml([*head, *chain.from_iterable(arriving)], self._name)
+            self._texts = [Lines(self._sgml.segments(), self._name)]
+        else:
+            self._texts = (Lines(lines, self._name) for lines in chain([head], arriving))
+
+    def batches(self) -> Iterator[Lines]:
+        count = 0
+        for text in self._texts:
+            for start in range(0, len(text), _BATCH):
+                yield replace(text, lines=text.lines[start : start + _BATCH], first_line=count + start + 1)
+            count += len(text)
+
+    def filled(self, translations: Iterable[list[str]], source_lang: str, target_lang: str) -> Iterable[Iterable[str]]:
+        """The output's lines, in batches, given the translations of each of `batches`."""
+        if self._sgml is None:
+            return translations
+        segments = list(chain.from_iterable(translations))
+        return [self._sgml.translated(segments, src_lang=source_lang, tgt_lang=target_lang).to_lines()]

@@ -1,0 +1,222 @@
+"""A trained system: what `smt.train` makes and `smt.load` opens."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
+
+from smt.arrays import Doubles
+from smt.corpus.files import StrPath
+from smt.corpus.store import Component, described_by, load_folder, save_folder, update_settings
+from smt.decode import Decoder, LogLinearModel, NBest, Origin, SearchSettings
+from smt.decode.python_features import Words as FactorWords
+from smt.decode.storage import pack_model, unpack_model
+from smt.errors import SmtError
+from smt.experiment.analysis import Corpus, Lines
+from smt.experiment.extensions import Extension, Phrase, function_named
+from smt.experiment.glossary import Glossary
+from smt.experiment.pipeline import Input, Pipeline
+from smt.work import Progress, silent
+
+if TYPE_CHECKING:
+    from smt.tune import TuneResult, TuneSettings
+
+KIND = "model"
+_DECODING, _TRAINING, _VERSION = "decoding", "training", 1
+_BATCH = 2000  # lines that are analysed at once
+
+Terms: TypeAlias = Glossary | Mapping[str, str] | Iterable[tuple[str, str]] | None
+
+
+@dataclass(frozen=True)
+class PhrasePair:
+    """One phrase of a translation. `origin` is "table", "unknown" (copied) or "given" (from the glossary)."""
+
+    source: str
+    target: str
+    origin: str
+
+
+@dataclass(frozen=True)
+class Translation:
+    """`score` is the weighted sum of the `features`; `phrases` stand in the translation's order."""
+
+    text: str
+    score: float
+    features: dict[str, list[float]]
+    phrases: list[PhrasePair]
+
+    @property
+    def unknown(self) -> list[str]:
+        return [phrase.source for phrase in self.phrases if phrase.origin == "unknown"]
+
+
+class Model:
+    """Translates raw text. Several threads may use one model at once.
+
+    Attributes:
+        training: How it was trained: the settings, and counts of what went in.
+    """
+
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        features: LogLinearModel,
+        weights: Doubles,
+        search: SearchSettings,
+        training: Mapping[str, Any],
+    ) -> None:
+        self.pipeline, self.features, self.training = pipeline, features, dict(training)
+        self.decoder = Decoder(features, weights, search)
+
+    @property
+    def weights(self) -> dict[str, list[float]]:
+        return self.features.by_name(self.decoder.weights)
+
+    def with_search(self, **changes: Any) -> "Model":
+        """The same model with other SearchSettings, such as `beam` or `distortion_limit`."""
+        search = replace(self.decoder.settings, **changes)
+        return Model(self.pipeline, self.features, self.decoder.weights, search, self.training)
+
+    def glossary(self, terms: Terms) -> Glossary | None:
+        """Terms made ready for this model, which saves time where they serve many calls."""
+        ready = terms is None or isinstance(terms, Glossary)
+        return terms if ready else Glossary(terms, self.pipeline.source_reader.tokenize)  # type: ignore[return-value, arg-type]
+
+    @overload
+    def translate(  # type: ignore[overload-overlap]
+        self, lines: str, *, glossary: Terms = None, threads: int | None = None, progress: Progress = silent
+    ) -> str: ...
+    @overload
+    def translate(
+        self,
+        lines: Iterable[str] | Lines,
+        *,
+        glossary: Terms = None,
+        threads: int | None = None,
+        progress: Progress = silent,
+    ) -> list[str]: ...
+    def translate(
+        self,
+        lines: str | Iterable[str] | Lines,
+        *,
+        glossary: Terms = None,
+        threads: int | None = None,
+        progress: Progress = silent,
+    ) -> str | list[str]:
+        """One translation for each line; given one string, a string with a line for each of its lines."""
+        if isinstance(lines, str):
+            return "\n".join(self.translate(lines.split("\n"), glossary=glossary, threads=threads, progress=progress))
+        results = self._decode(lines, 1, glossary, threads, progress)
+        return [self.pipeline.type(item, found, 0) for item, found in results]
+
+    def n_best(
+        self,
+        lines: Iterable[str] | Lines,
+        count: int,
+        *,
+        glossary: Terms = None,
+        threads: int | None = None,
+        progress: Progress = silent,
+    ) -> list[list[Translation]]:
+        """For each line, up to `count` different translations, best first, with their features and phrases."""
+        if isinstance(lines, str) or count < 1:
+            raise SmtError("Give n_best a list of lines and a count of at least 1.")
+        results = self._decode(lines, count, glossary, threads, progress)
+        return [[self._describe(item, found, rank) for rank in range(len(found))] for item, found in results]
+
+    def _decode(
+        self, lines: Iterable[str] | Lines, count: int, terms: Terms, threads: int | None, progress: Progress
+    ) -> Iterator[tuple[Input, NBest]]:
+        text = lines if isinstance(lines, Lines) else Lines.of(lines, "the input")
+        glossary = self.glossary(terms)
+        for start in range(0, len(text), _BATCH):
+            batch = replace(text, lines=text.lines[start : start + _BATCH], first_line=text.first_line + start)
+            inputs = self.pipeline.prepare(self.pipeline.analyse(batch, threads), glossary)
+            results = self.decoder.decode([item.sentence for item in inputs], count, [0], threads if inputs[1:] else 1)
+            for done, result in enumerate(zip(inputs, results, strict=True), start + 1):
+                progress("Translating", done, len(text))
+                yield result
+
+    def _describe(self, item: Input, found: NBest, rank: int) -> Translation:
+        phrases = zip(found.phrases_of(rank).tolist(), self.pipeline.spell(item, found, rank), strict=True)
+        return Translation(
+            self.pipeline.type(item, found, rank),
+            float(found.scores[rank]),
+            self.features.by_name(found.features[rank]),
+            [
+                PhrasePair(" ".join(item.typed[start:end]), " ".join(words), Origin(origin).name.lower())
+                for (start, end, _, _, origin), words in phrases
+            ],
+        )
+
+    def tune(
+        self,
+        source: Iterable[str] | Lines,
+        target: Iterable[str] | Lines,
+        settings: "TuneSettings | None" = None,
+        *,
+        seed: int = 0,
+        threads: int | None = None,
+        progress: Progress = silent,
+    ) -> "TuneResult":
+        """Take the weights that translate `source` most like `target`. The stored model changes only when saved."""
+        from smt.experiment.tuning import tune_weights
+        from smt.tune import TuneSettings
+
+        if not isinstance(source, Lines) or not isinstance(target, Lines):
+            source, target = Lines.of(source, "the dev source"), Lines.of(target, "the dev target")  # type: ignore[arg-type]
+        Corpus(source, target, self.pipeline.source_reader.lang, self.pipeline.target_reader.lang)
+        tokens, reference = self.pipeline.analyse(source, threads), self.pipeline.target_reader.read(target).surface
+        usable = (tokens.surface.lengths > 0) & (reference.lengths > 0)
+        if not usable.any():
+            raise SmtError(f"{source.name} and {target.name} hold no pair to tune on. Give a few hundred pairs.")
+        sentences = [item.sentence for item in self.pipeline.prepare(tokens.select(usable))]
+        decoder = self.decoder
+        result = tune_weights(
+            *(self.features, decoder.weights, decoder.settings, sentences, reference.select(usable)),
+            settings or TuneSettings(),
+            seed=seed,
+            threads=threads,
+            progress=progress,
+        )
+        self.decoder = Decoder(self.features, result.weights, decoder.settings)
+        return result
+
+    def save(self, folder: StrPath) -> None:
+        """Store the model. An earlier one in `folder` stays whole until this one is."""
+        own = {
+            _DECODING: Component(_DECODING, _VERSION, settings=self._decoding()),
+            _TRAINING: Component(_TRAINING, _VERSION, settings=self.training),
+        }
+        save_folder(folder, KIND, own | self.pipeline.pack() | pack_model(self.features))
+
+    def save_weights(self, folder: StrPath) -> None:
+        """Store the weights and search settings alone, in the folder that this model was loaded from."""
+        update_settings(folder, KIND, _DECODING, self._decoding())
+
+    def _decoding(self) -> dict[str, Any]:
+        return {"weights": self.weights, "search": asdict(self.decoder.settings)}
+
+
+def load(folder: StrPath, extensions: Sequence[Extension] = ()) -> Model:
+    """Open a stored model. It runs no code of its own; one that was trained with `extensions` needs them again."""
+    components = load_folder(folder, KIND)
+    with described_by(folder):
+        pipeline = Pipeline.unpack(components, extensions)
+        features = unpack_model(components, lambda name: on_phrases(function_named(extensions, name), pipeline))
+        decoding = components[_DECODING].expect(_DECODING, _VERSION).settings
+        weights, search = features.weights(decoding["weights"]), SearchSettings(**decoding["search"])
+        return Model(pipeline, features, weights, search, components[_TRAINING].settings)
+
+
+def on_phrases(function: Callable[..., Any], pipeline: Pipeline) -> Callable[[FactorWords, FactorWords], Any]:
+    """A user's feature function, which takes Phrases, as the decoder calls it."""
+    source_factors, target_factors = pipeline.source.factors, pipeline.target.factors
+
+    def call(source: FactorWords, target: FactorWords) -> Any:
+        return function(
+            Phrase(dict(zip(source_factors, source, strict=True))),
+            Phrase(dict(zip(target_factors, target, strict=True))),
+        )
+
+    return call
