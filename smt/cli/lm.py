@@ -32,12 +32,12 @@ def train(
     from smt.lm import estimate, write_arpa
 
     with show_progress(quiet) as progress:
-        progress("reading the text", 0, 0)
+        progress("Reading the text", 0, 0)
         text = Text.from_tokenized(chain.from_iterable(read_batches(path, encoding)))
         if not len(text.ids):
             raise SmtError(f"{display_name(path)}: has no words. Give tokenised text, one sentence a line.")
         model = estimate(text, order, threads=threads, progress=progress)
-        progress("writing the model", 0, 0)
+        progress("Writing the model", 0, 0)
         write_arpa(output, model, text.vocabulary)
 
 

@@ -14,7 +14,7 @@ from smt.lm.trie import Ngrams, NgramTrie, ScoredNgrams
 from smt.work import Progress, ordered_map, silent
 
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
-_STEP = "estimating the language model"
+_STEP = "Estimating the language model"
 
 
 def estimate(text: Text, order: int, *, threads: int | None = None, progress: Progress = silent) -> LanguageModel:

@@ -14,7 +14,7 @@ from smt.tune.pool import Candidates, Pool, References
 from smt.tune.settings import TuneSettings
 from smt.work import Progress, silent
 
-_STEP = "tuning"
+_STEP = "Tuning"
 _DEFAULTS = TuneSettings()
 _STILL = 1e-5  # weights that each move by less have stopped
 

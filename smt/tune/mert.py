@@ -11,7 +11,6 @@ from smt.tune.settings import TuneSettings
 from smt.work import ordered_map
 
 _SMALLEST_GAIN = 0.01  # in BLEU, for which a search follows all its directions once more
-_AVERAGE_TOLERANCE = 0.2  # the BLEU on the pool that an average may lose against the best single search
 
 
 @dataclass(frozen=True)
@@ -85,11 +84,13 @@ def _directions(pool: Pool, reach: Doubles, count: int, random: np.random.Genera
 
 
 def _consensus(pool: Pool, current: Doubles, ends: list[Doubles], free: Bools, size: float) -> Doubles:
-    """The mean of as many of the best searches as holds its score. Each search fits noise of its own, which cancels."""
-    ranked = sorted(ends, key=pool.bleu, reverse=True)
-    floor, to_beat = pool.bleu(ranked[0]) - _AVERAGE_TOLERANCE, pool.bleu(current)
-    for count in range(len(ranked), 0, -1):
+    """The mean of the better half of the searches, or of as many of the best as together beat `current`.
+
+    Each search fits some noise of its own, which the mean cancels.
+    """
+    ranked, to_beat = sorted(ends, key=pool.bleu, reverse=True), pool.bleu(current)
+    for count in range((len(ranked) + 1) // 2, 0, -1):
         mean = rescaled(np.where(free, np.mean(ranked[:count], axis=0), current), free, size)
-        if (bleu := pool.bleu(mean)) >= floor and bleu > to_beat:
+        if pool.bleu(mean) > to_beat:
             return mean
     return current

@@ -24,7 +24,7 @@ class TuneSettings:
     method: Literal["mert"] = "mert"
     iterations: int = 10
     n_best: int = 100
-    restarts: int = 7
+    restarts: int = 15
     directions: int = 10
     max_step: float = 0.05
     patience: int = 3

@@ -72,7 +72,7 @@ def test_the_starting_weights_win_when_every_change_decodes_worse():
                 candidates.features[:, 0] -= 100 + len(self.calls)
             return candidates
 
-    result = run(Treacherous(), patience=2)
+    result = run(Treacherous(), patience=2, max_step=0.01)
     assert result.history[1:] == (0, 0)
     assert result.weights == pytest.approx([0.1, 0.3, 0.3, -0.3, 1])
 
