@@ -68,11 +68,10 @@ def test_the_starting_weights_win_when_every_change_decodes_worse():
         def __call__(self, weights):
             candidates = super().__call__(weights)
             if len(self.calls) > 1:
-                candidates.ids[:] = -1
-                candidates.features[:, 0] -= 100 + len(self.calls)
+                candidates.ids.reshape(-1, LENGTH)[candidates.lists[:-1]] = -1
             return candidates
 
-    result = run(Treacherous(), patience=2, max_step=0.01)
+    result = run(Treacherous(), patience=2)
     assert result.history[1:] == (0, 0)
     assert result.weights == pytest.approx([0.1, 0.3, 0.3, -0.3, 1])
 
