@@ -8,6 +8,7 @@ import typer
 
 from smt.cli.options import (
     Encoding,
+    Extensions,
     Input,
     Language,
     Output,
@@ -58,7 +59,9 @@ def clean(
 def tokenize(
     source: Input = None,
     *,
-    lang: Language,
+    lang: Annotated[str | None, typer.Option(metavar="L", help="Language, such as en or ar.")] = None,
+    model: Annotated[Path | None, typer.Option(help="Instead of --lang: make input for this model's export.")] = None,
+    extensions: Extensions = None,
     segment: Annotated[bool, typer.Option("--segment", help="Split off Arabic clitics too.")] = False,
     lowercase: Annotated[bool, typer.Option("--lowercase", help="Lower-case the tokens.")] = False,
     output: Output = None,
@@ -68,9 +71,14 @@ def tokenize(
     """Normalise text and put a space between its tokens."""
     from smt.corpus.files import read_batches, write_batches
     from smt.corpus.text import Text
-    from smt.text import Tokenizer
+    from smt.text import Tokenizer, language_of
 
     require_apart([output], [source])
+    if model and not (lang or segment or lowercase):
+        return _tokenize_for_moses(model, extensions or [], source, output, threads, encoding)
+    if model or extensions or not lang:
+        raise typer.BadParameter("give --lang, with any --segment or --lowercase, or --model, with any --extensions.")
+    lang = language_of(lang)
 
     def answer(lines: list[str]) -> list[str]:
         text = Text.from_sentences(map(str.split, lines)).expand_types(Tokenizer(lang).split_chunk)
@@ -81,6 +89,20 @@ def tokenize(
         return list(map(" ".join, (text.map_types(str.lower) if lowercase else text).sentences()))
 
     write_batches(output, map(answer, read_batches(source, encoding)))
+
+
+def _tokenize_for_moses(
+    folder: Path, extensions: list[Path], source: Path | None, output: Path | None, threads: int | None, encoding: str
+) -> None:
+    from smt.corpus.files import write_batches
+    from smt.experiment.documents import Document
+    from smt.experiment.export import moses_input
+    from smt.experiment.extensions import load_extensions
+    from smt.experiment.model import load
+
+    model = load(folder, load_extensions(extensions))
+    batches = Document(source, encoding).batches()
+    write_batches(output, (moses_input(model, batch, threads=threads) for batch in batches))
 
 
 @app.command()
