@@ -4,6 +4,12 @@ from smt._ext.decode_arena cimport Arena, take
 from smt._ext.decode_types cimport Sentence, Step
 from smt._ext.ngram_query cimport END_TOKEN, advance, token_of
 
+cdef enum:
+    JUNCTION_BITS = 13
+
+# A word usually fits its context better than its unigram score says, so the guess forgives this share of that score.
+cdef float FIRST_WORD_RELIEF = 0.2
+
 
 cdef inline float score_boundary(const NgramIndex* index, const NgramNote* note, i32 words, i32* state) noexcept nogil:
     """The score of a whole option whose first `words` words follow `state`, and whose others see the option alone.
@@ -26,6 +32,7 @@ cdef class NgramFeature(Feature):
         self.model = model
         self.index = model.index
         self.factor = factor
+        self.junctions.resize(1 << JUNCTION_BITS)
         self.keeps_state = self.reads_context = True
 
     cdef i32 begin(self, const Sentence* sentence) except -1 nogil:
@@ -53,13 +60,21 @@ cdef class NgramFeature(Feature):
                 note.words[i] = BoundaryWord(token, -note.alone)
         for i in range(count):
             note.words[i].rest += note.alone
+        self.notes_made += 1
+        note.serial = self.notes_made
         option.notes[self.slot] = note
-        return self.weights[0] * note.alone
+        return self.weights[0] * (note.alone - FIRST_WORD_RELIEF * (note.alone - note.words[0].rest) if count else 0)
 
     cdef float extend(self, const Step* step, i32* state, float* values) except? -1 nogil:
         cdef const NgramNote* note = <NgramNote*>step.option.notes[self.slot]
         cdef i32 current = step.previous.states[self.state_slot]
-        cdef float score = score_boundary(&self.index, note, note.count, &current)
+        cdef u64 key = <u64>note.serial << 32 | <u32>current
+        cdef Junction* junction = &self.junctions[(key * 0x9E3779B97F4A7C15ULL) >> (64 - JUNCTION_BITS)]
+        if junction.key != key:
+            junction.score = score_boundary(&self.index, note, note.count, &current)
+            junction.key, junction.state = key, current
+        cdef float score = junction.score
+        current = junction.state
         if step.completes:
             score += advance(&self.index, &current, END_TOKEN)
         if values != NULL:

@@ -4,8 +4,11 @@ from libcpp.vector cimport vector
 
 from smt._ext.decode_types cimport Edge, Hypothesis
 from smt._ext.search_beam cimport Strategy, combine
-from smt._ext.search_queue cimport Queue, arrange, dequeue, enqueue, queue_key
+from smt._ext.search_queue cimport Queue, dequeue, enqueue
 from smt._ext.widths cimport i32
+
+# Context can lift a corner well above its estimate, so an edge queues this share of the threshold higher.
+cdef float HOPE = 0.3
 
 cdef struct Cell:
     Hypothesis result
@@ -18,6 +21,7 @@ cdef class CubePruning(Strategy):
     """Queue numbers below `edge_count` are edges, whose corner is scored only once their estimate comes to the top."""
 
     cdef vector[Cell] cells
+    cdef size_t cell_count
     cdef Queue queue
     cdef i32 edge_count
 
@@ -26,16 +30,16 @@ cdef class CubePruning(Strategy):
         cdef const Edge* edge
         cdef Cell* cell
         cdef i32 number, row, column
-        self.cells.clear()
+        cdef float hope = HOPE * self.beam.threshold
+        self.cell_count = 0
         self.edge_count = edges.size()
-        self.queue.resize(edges.size())
+        self.queue.clear()
         for number in range(self.edge_count):
-            self.queue[number] = queue_key(edges[number].priority, number)
-        arrange(self.queue)
+            enqueue(self.queue, edges[number].priority + hope, number)
         while pops < self.beam.size and not self.queue.empty():
             number = dequeue(self.queue)
             if number < self.edge_count:
-                if edges[number].priority < self.beam.floor:
+                if edges[number].priority + hope < self.beam.floor:
                     break
                 self.visit(&edges[number], 0, 0)
                 continue
@@ -53,8 +57,12 @@ cdef class CubePruning(Strategy):
         return 0
 
     cdef int visit(self, const Edge* edge, i32 row, i32 column) except -1 nogil:
-        cdef Cell cell
-        cell.edge, cell.row, cell.column = edge, row, column
+        if self.cell_count == self.cells.size():
+            self.cells.resize(2 * self.cell_count + 1)
+        cdef Cell* cell = &self.cells[self.cell_count]
         combine(self, edge, edge.hypotheses + row, edge.span.options.items[column], &cell.result)
-        self.cells.push_back(cell)
-        return enqueue(self.queue, cell.result.best.outlook, self.edge_count + self.cells.size() - 1)
+        if cell.result.best.outlook < self.beam.floor:
+            return 0
+        cell.edge, cell.row, cell.column = edge, row, column
+        self.cell_count += 1
+        return enqueue(self.queue, cell.result.best.outlook, self.edge_count + self.cell_count - 1)

@@ -6,11 +6,6 @@ from libcpp.vector cimport vector
 
 from smt._ext.widths cimport i32, u32, u64
 
-cdef extern from "<algorithm>" namespace "std" nogil:
-    void make_heap(u64* first, u64* last)
-    void push_heap(u64* first, u64* last)
-    void pop_heap(u64* first, u64* last)
-
 ctypedef vector[u64] Queue
 
 
@@ -21,20 +16,32 @@ cdef inline u64 queue_key(float priority, i32 number) noexcept nogil:
     return <u64>bits << 32 | ~<u32>number
 
 
-cdef inline void arrange(Queue& queue) noexcept nogil:
-    """Make a queue of keys that were appended in any order."""
-    make_heap(queue.data(), queue.data() + queue.size())
+cdef inline void rise(u64* heap, size_t place, u64 key) noexcept nogil:
+    while place and heap[(place - 1) // 2] < key:
+        heap[place] = heap[(place - 1) // 2]
+        place = (place - 1) // 2
+    heap[place] = key
 
 
 cdef inline int enqueue(Queue& queue, float priority, i32 number) except -1 nogil:
-    queue.push_back(queue_key(priority, number))
-    push_heap(queue.data(), queue.data() + queue.size())
+    queue.push_back(0)
+    rise(queue.data(), queue.size() - 1, queue_key(priority, number))
     return 0
 
 
 cdef inline i32 dequeue(Queue& queue) noexcept nogil:
-    """Remove the number with the highest priority."""
-    cdef i32 number = <i32>~<u32>queue[0]
-    pop_heap(queue.data(), queue.data() + queue.size())
+    """Remove the number with the highest priority.
+
+    The hole sinks to a leaf without a branch to mispredict, which the standard library's heap has at every level.
+    """
+    cdef u64* heap = queue.data()
+    cdef i32 number = <i32>~<u32>heap[0]
+    cdef size_t hole = 0, child = 1, last = queue.size() - 1
+    while child < last:
+        child += heap[child + 1] > heap[child]
+        heap[hole] = heap[child]
+        hole, child = child, 2 * child + 1
+    if hole != last:
+        rise(heap, hole, heap[last])
     queue.pop_back()
     return number

@@ -47,8 +47,8 @@ class SearchSettings:
     """
 
     algorithm: Literal["cube", "refine", "stack"] = "cube"
-    beam: int = 400
-    threshold: float = 3.0
+    beam: int = 200
+    threshold: float = 2.5
     distortion_limit: int = 6
     max_phrase_length: int = 20
     step_limit: int = 20
