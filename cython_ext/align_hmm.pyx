@@ -1,9 +1,9 @@
 """The HMM of Vogel, Ney and Tillmann 1996, by the forward-backward algorithm.
 
 The state is the given position of the last link. It starts at 0, and after the last word it jumps to the position past
-the end. Each step is one of: a near jump, of FIRST_JUMP to FIRST_JUMP + LANES - 1 positions; a jump to any position, all
-alike; or a word that the empty word explains, which leaves the state as it is. The choice depends on the class of the
-word generated before. Near jumps that leave the sentence are lost, which makes EM exact and a step linear in the length.
+the end. Each step is one of: a jump in NEAR_JUMPS; a jump to any position, all alike; or a word that the empty word
+explains, which leaves the state as it is. The choice depends on the class of the word generated before. Near jumps that
+leave the sentence are lost, which makes EM exact and a step linear in the length.
 """
 
 from libc.math cimport log

@@ -5,158 +5,239 @@ import numpy as np
 from libc.string cimport memcpy, memset
 from libcpp.vector cimport vector
 
-from smt._ext.align_lanes cimport LANES, whole_lanes
-from smt._ext.align_model cimport SPARE_ROWS, Grid, Model
-from smt._ext.widths cimport i32, i64, prefetch
+from smt._ext.align_lanes cimport LANES, first_64_above, whole_lanes
+from smt._ext.align_model cimport SPARE_ROWS, Grid, Model, likeliest
+from smt._ext.widths cimport i32, i64, lowest_bit, prefetch, u16, u32, u64
 
 cdef enum:
     AHEAD = 16
 
 cdef struct Count:
-    i32 entry
-    float forward
-    float reverse
+    u32 slot  # twice the table entry, plus the direction
+    float count
 
-cdef struct Candidate:
+cdef struct Link:
     i32 pair
-    i32 source
-    i32 target
-    float forward
-    float reverse
+    i32 generated
+    i32 given
+    i32 trusted
 
-COUNT = np.dtype([("entry", "i4"), ("forward", "f4"), ("reverse", "f4")])
-CANDIDATE = np.dtype([("pair", "i4"), ("source", "i4"), ("target", "i4"), ("forward", "f4"), ("reverse", "f4")])
+cdef struct Probabilities:
+    float by_direction[2]
+
+COUNT = np.dtype([("slot", "u4"), ("count", "f4")])
+LINK = np.dtype([("pair", "i4"), ("generated", "i4"), ("given", "i4"), ("trusted", "i4")])
+
+cdef struct Cell:
+    u16 row
+    u16 column
+
+
+cdef inline Py_ssize_t find_likely(const Grid* grid, float least, Cell* found) noexcept nogil:
+    """List the cells whose posterior is above `least`, and count them."""
+    cdef Py_ssize_t j, chunk, count = 0
+    cdef u64 mask
+    for j in range(1, grid.rows + 1):
+        for chunk in range(0, grid.stride, 64):
+            mask = first_64_above(grid.posterior + j * grid.stride + chunk, grid.stride - chunk, least)
+            while mask:
+                found[count] = Cell(j, chunk + lowest_bit(mask))
+                count, mask = count + 1, mask & (mask - 1)
+    return count
 
 
 cdef class Direction:
     """A model, and the memory in which it works on the words of one side."""
 
     cdef Model model
+    cdef int number
     cdef const i32[::1] ids, places
     cdef const i64[::1] offsets, distinct_offsets
-    cdef double[::1] counts
-    cdef vector[float] memory
     cdef Grid grid
-    cdef const i32* place  # of each position of the current sentence
+    cdef vector[float] memory
+    cdef vector[u32] cell_of   # by position: its share of the index into the current pair's cells
+    cdef vector[i32] first_row  # by distinct word
+    cdef vector[Cell] likely
 
-    def __init__(self, Model model, generated):
-        self.model, self.counts = model, np.zeros(model.size + 1)
+    def __init__(self, Model model, int number, generated):
+        self.model, self.number = model, number
         self.ids, self.offsets = generated.ids, generated.offsets
         self.places, self.distinct_offsets = generated.places, generated.distinct_offsets
 
-    cdef int open(self, Direction other, Py_ssize_t pair) except -1 nogil:
+    cdef inline Py_ssize_t distinct_words(self, Py_ssize_t pair) noexcept nogil:
+        return self.distinct_offsets[pair + 1] - self.distinct_offsets[pair]
+
+    cdef int open(self, Direction other, Py_ssize_t pair, Py_ssize_t cell_step) except -1 nogil:
         cdef Grid* grid = &self.grid
+        cdef Py_ssize_t j
         grid.rows = self.offsets[pair + 1] - self.offsets[pair] - 1
         grid.columns = other.offsets[pair + 1] - other.offsets[pair] - 1
         grid.stride = whole_lanes(grid.columns + 2)
         grid.generated, grid.given = &self.ids[self.offsets[pair]], &other.ids[other.offsets[pair]]
-        self.place = &self.places[self.offsets[pair]]
         cdef size_t area = (grid.rows + SPARE_ROWS) * (grid.stride + 2 * LANES)
         if self.memory.size() < 3 * area + LANES:
             self.memory.resize(3 * area + LANES)
         grid.emission = <float*>((<size_t>self.memory.data() + 63) // 64 * 64)
         grid.posterior, grid.scratch = grid.emission + area, grid.emission + 2 * area
-        memset(grid.emission, 0, (grid.rows + 1) * grid.stride * sizeof(float))
+        self.first_row.resize(grid.rows + 1)
+        self.cell_of.resize(grid.rows + 1)
+        for j in range(grid.rows + 1):
+            self.cell_of[j] = self.places[self.offsets[pair] + j] * cell_step
+        return 0
+
+    cdef void set_emissions(self, Direction other, const Probabilities* cells, const i32* places) noexcept nogil:
+        """A word that the sentence repeats copies its first row."""
+        cdef Py_ssize_t i, j, distinct = 1, stride = self.grid.stride, columns = self.grid.columns
+        cdef const u32* cell_of = other.cell_of.data()
+        cdef i32* first_row = self.first_row.data()
+        cdef const float* values
+        cdef float* row
+        for j in range(1, self.grid.rows + 1):
+            row = self.grid.emission + j * stride
+            if places[j] < distinct:
+                memcpy(row, self.grid.emission + first_row[places[j]] * stride, stride * sizeof(float))
+                continue
+            first_row[distinct], distinct = j, distinct + 1
+            values = &cells[self.cell_of[j]].by_direction[self.number]
+            memset(row + stride - LANES, 0, LANES * sizeof(float))
+            for i in range(columns + 1):
+                row[i] = values[2 * <size_t>cell_of[i]]
+
+    cdef double expect(self, Direction other, Py_ssize_t pair, const Probabilities* cells) except? 1 nogil:
+        self.set_emissions(other, cells, &self.places[self.offsets[pair]])
+        return self.model.expect(&self.grid)
+
+    cdef inline float posterior(self, Py_ssize_t j, Py_ssize_t i) noexcept nogil:
+        return self.grid.posterior[j * self.grid.stride + i]
+
+    cdef int collect(
+        self, Direction other, const u32* entries, vector[Count]& found, float agreement, float least
+    ) except -1 nogil:
+        """A link keeps the share 1 - `agreement` of its count, and the rest as far as the other direction agrees."""
+        if self.likely.size() < <size_t>(self.grid.rows * self.grid.stride):
+            self.likely.resize(self.grid.rows * self.grid.stride)
+        cdef const Cell* likely = self.likely.data()
+        cdef Py_ssize_t i, j, n, size = found.size(), candidates = find_likely(&self.grid, least, self.likely.data())
+        cdef float count, own = 1 - agreement
+        found.resize(size + candidates)
+        cdef Count* counts = found.data()
+        for n in range(candidates):
+            j, i = likely[n].row, likely[n].column
+            count = self.posterior(j, i)
+            if i:
+                count *= own + agreement * other.posterior(i, j)
+            counts[size] = Count(2 * entries[self.cell_of[j] + other.cell_of[i]] + self.number, count)
+            size += count > least
+        found.resize(size)
+        return 0
+
+    cdef bint trusts(self, Direction other, Py_ssize_t j, Py_ssize_t i) noexcept nogil:
+        """Whether the link is likelier than not, on average, or as a second word beside a link that both agree on."""
+        cdef float beside = 0
+        if j > 1:
+            beside += self.posterior(j - 1, i) * other.posterior(i, j - 1)
+        if j < self.grid.rows:
+            beside += self.posterior(j + 1, i) * other.posterior(i, j + 1)
+        return self.posterior(j, i) + other.posterior(i, j) > 1 or self.posterior(j, i) * beside > 0.5
+
+    cdef int link(self, Direction other, Py_ssize_t pair, vector[Link]& found) except -1 nogil:
+        cdef Py_ssize_t i, j
+        for j in range(1, self.grid.rows + 1):
+            i = likeliest(self.grid.posterior + j * self.grid.stride, 0, self.grid.columns)
+            if i:
+                found.push_back(Link(pair, j, i, self.trusts(other, j, i)))
         return 0
 
 
 cdef class Pass:
-    """Works on one thread. The forward model generates the target, and the reverse model the source."""
+    """Works on one thread. The forward model generates the target, and the reverse model the source.
+
+    `table` has both directions' probability of each entry of `bitext`.
+    """
 
     cdef Direction forward, reverse
-    cdef const i32[::1] cells
+    cdef const i32[::1] cells, source_words
     cdef const i64[::1] cell_offsets, row_starts
     cdef const float[:, ::1] table
-    cdef const i32* pair_cells
-    cdef Py_ssize_t width
+    cdef vector[u32] entries              # the current pair's cells, as entries
+    cdef vector[Probabilities] values     # and as their probabilities
 
     def __init__(self, bitext, const float[:, ::1] table, Model forward, Model reverse):
-        self.forward, self.reverse = Direction(forward, bitext.target), Direction(reverse, bitext.source)
+        self.forward, self.reverse = Direction(forward, 0, bitext.target), Direction(reverse, 1, bitext.source)
         self.cells, self.cell_offsets, self.row_starts = bitext.cells, bitext.cell_offsets, bitext.row_starts
-        self.table = table
+        self.table, self.source_words = table, bitext.source.distinct
+
+    cdef int look_up(self, Py_ssize_t pair) except -1 nogil:
+        cdef Py_ssize_t height = self.reverse.distinct_words(pair), width = self.forward.distinct_words(pair), row, k
+        if self.entries.size() < <size_t>(height * width):
+            self.entries.resize(height * width)
+            self.values.resize(height * width)
+        cdef const i32* cells = &self.cells[self.cell_offsets[pair]]
+        cdef const Probabilities* table = <const Probabilities*>&self.table[0, 0]
+        cdef Probabilities* values = self.values.data()
+        cdef u32* entries = self.entries.data()
+        cdef u32 start
+        for row in range(height):
+            start = self.row_starts[self.source_words[self.reverse.distinct_offsets[pair] + row]]
+            for k in range(row * width, (row + 1) * width):
+                entries[k] = start + cells[k]
+        for k in range(height * width):
+            prefetch(table + entries[k])
+        for k in range(height * width):
+            values[k] = table[entries[k]]
+        return 0
 
     cdef int expect(self, Py_ssize_t pair, double* log_probabilities) except -1 nogil:
-        self.forward.open(self.reverse, pair)
-        self.reverse.open(self.forward, pair)
-        self.pair_cells = &self.cells[self.cell_offsets[pair]]
-        self.width = self.forward.distinct_offsets[pair + 1] - self.forward.distinct_offsets[pair]
-        self.look_up()
-        log_probabilities[0] = self.forward.model.expect(&self.forward.grid)
-        log_probabilities[1] = self.reverse.model.expect(&self.reverse.grid)
+        self.look_up(pair)
+        self.forward.open(self.reverse, pair, 1)
+        self.reverse.open(self.forward, pair, self.forward.distinct_words(pair))
+        log_probabilities[0] = self.forward.expect(self.reverse, pair, self.values.data())
+        log_probabilities[1] = self.reverse.expect(self.forward, pair, self.values.data())
         return 0
 
-    cdef void look_up(self) noexcept nogil:
-        cdef Grid forward = self.forward.grid, reverse = self.reverse.grid
-        cdef const i32* places = self.forward.place
-        cdef const i32* cells
-        cdef const float* row
-        cdef const float* both
-        cdef Py_ssize_t i, j
-        for i in range(reverse.rows + 1):
-            cells = self.pair_cells + self.reverse.place[i] * self.width
-            row = &self.table[self.row_starts[reverse.generated[i]], 0]
-            for j in range(forward.rows + 1):
-                both = row + 2 * cells[places[j]]
-                forward.emission[j * forward.stride + i] = both[0]
-                reverse.emission[i * reverse.stride + j] = both[1]
-
-    cdef inline i32 entry(self, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
-        cdef i32 partner = self.pair_cells[self.reverse.place[i] * self.width + self.forward.place[j]]
-        return self.row_starts[self.reverse.grid.generated[i]] + partner
-
-    cdef int collect(self, vector[Count]& found, float agreement, float least) except -1 nogil:
-        cdef Grid forward = self.forward.grid, reverse = self.reverse.grid
-        cdef Py_ssize_t i, j
-        cdef float there, back, a, b
-        for j in range(1, forward.rows + 1):
-            found.push_back(Count(self.entry(0, j), forward.posterior[j * forward.stride], 0))
-        for i in range(1, reverse.rows + 1):
-            found.push_back(Count(self.entry(i, 0), 0, reverse.posterior[i * reverse.stride]))
-            for j in range(1, forward.rows + 1):
-                there, back = forward.posterior[j * forward.stride + i], reverse.posterior[i * reverse.stride + j]
-                a = there * (agreement * back + (1 - agreement))
-                b = back * (agreement * there + (1 - agreement))
-                if a + b > least:
-                    found.push_back(Count(self.entry(i, j), a, b))
-        return 0
-
-    def count(self, const i64[::1] pairs, float agreement, float least):
+    def count(self, Py_ssize_t start, Py_ssize_t end, float agreement, float least):
+        """The COUNTs above `least` in the pairs from `start` to `end`, and each direction's counts for its model."""
+        cdef double[::1] forward = np.zeros(self.forward.model.size), reverse = np.zeros(self.reverse.model.size)
         cdef vector[Count] found
-        log_probabilities_array = np.empty((len(pairs), 2))
-        cdef double[:, ::1] log_probabilities = log_probabilities_array
-        cdef Py_ssize_t n
-        self.forward.grid.counts, self.reverse.grid.counts = &self.forward.counts[0], &self.reverse.counts[0]
+        cdef double unused[2]
+        cdef Py_ssize_t pair
+        self.forward.grid.counts, self.reverse.grid.counts = first_of(forward), first_of(reverse)
         with nogil:
-            for n in range(pairs.shape[0]):
-                self.expect(pairs[n], &log_probabilities[n, 0])
-                self.collect(found, agreement, least)
-        model_counts = np.asarray(self.forward.counts)[:self.forward.model.size], np.asarray(self.reverse.counts)[:self.reverse.model.size]
-        return np.frombuffer((<char*>found.data())[:found.size() * sizeof(Count)], COUNT), model_counts, log_probabilities_array
+            for pair in range(start, end):
+                self.expect(pair, unused)
+                self.forward.collect(self.reverse, self.entries.data(), found, agreement, least)
+                self.reverse.collect(self.forward, self.entries.data(), found, agreement, least)
+        return copied(found.data(), found.size(), COUNT), (forward.base, reverse.base)
 
-    def candidates(self, const i64[::1] pairs, float least):
-        cdef vector[Candidate] found
-        log_probabilities_array = np.empty((len(pairs), 2))
-        cdef double[:, ::1] log_probabilities = log_probabilities_array
-        cdef Py_ssize_t n, i, j
-        cdef float there, back
+    def link(self, Py_ssize_t start, Py_ssize_t end):
+        """Each direction's likeliest LINK for each word, from position 1, and each pair's two log-probabilities."""
+        cdef double[:, ::1] log_probabilities = np.empty((end - start, 2))
+        cdef vector[Link] forward, reverse
+        cdef Py_ssize_t pair
         self.forward.grid.counts = self.reverse.grid.counts = NULL
         with nogil:
-            for n in range(pairs.shape[0]):
-                self.expect(pairs[n], &log_probabilities[n, 0])
-                for i in range(1, self.reverse.grid.rows + 1):
-                    for j in range(1, self.forward.grid.rows + 1):
-                        there = self.forward.grid.posterior[j * self.forward.grid.stride + i]
-                        back = self.reverse.grid.posterior[i * self.reverse.grid.stride + j]
-                        if there + back > least:
-                            found.push_back(Candidate(pairs[n], i - 1, j - 1, there, back))
-        return np.frombuffer((<char*>found.data())[:found.size() * sizeof(Candidate)], CANDIDATE), log_probabilities_array
+            for pair in range(start, end):
+                self.expect(pair, &log_probabilities[pair - start, 0])
+                self.forward.link(self.reverse, pair, forward)
+                self.reverse.link(self.forward, pair, reverse)
+        links = copied(forward.data(), forward.size(), LINK), copied(reverse.data(), reverse.size(), LINK)
+        return links, log_probabilities.base
+
+
+cdef double* first_of(double[::1] counts):
+    return &counts[0] if counts.shape[0] else NULL
+
+
+cdef copied(const void* records, Py_ssize_t count, dtype):
+    return np.frombuffer((<const char*>records)[: count * dtype.itemsize], dtype)
 
 
 def add_counts(const Count[::1] found, double[:, ::1] totals):
+    """Add COUNTs to a table of entries by direction."""
+    cdef double* slots = &totals[0, 0] if found.shape[0] else NULL
     cdef Py_ssize_t n
     with nogil:
         for n in range(found.shape[0]):
             if n + AHEAD < found.shape[0]:
-                prefetch(&totals[found[n + AHEAD].entry, 0])
-            totals[found[n].entry, 0] += found[n].forward
-            totals[found[n].entry, 1] += found[n].reverse
+                prefetch(slots + found[n + AHEAD].slot)
+            slots[found[n].slot] += found[n].count

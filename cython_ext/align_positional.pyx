@@ -1,9 +1,10 @@
 """The models in which each word chooses its link alone: IBM Models 1 and 2, and the diagonal Model 2."""
 
 from libc.math cimport exp, fabs, log
+from libc.string cimport memset
 
 from smt._ext.align_lanes cimport total, vectorised, whole_lanes
-from smt._ext.align_model cimport Grid, Model
+from smt._ext.align_model cimport Grid, Model, bin_width, position_column, position_row
 
 
 cdef struct Row:
@@ -29,7 +30,7 @@ cdef class Model1(Model):
     """Every given word, the empty one too, is as likely as any other. Subclasses change that prior."""
 
     cdef void set_prior(self, const Grid* grid, Py_ssize_t j, float* prior) noexcept nogil:
-        """Rows come in order, and `prior` still holds that of the row before."""
+        """Rows come in order, and `prior`, the first row of the scratch, is as the last call left it."""
         cdef Py_ssize_t i
         if j == 1:
             for i in range(grid.columns + 1):
@@ -40,10 +41,9 @@ cdef class Model1(Model):
 
     cdef double expect(self, Grid* grid) except? 1 nogil:
         cdef Row row
-        cdef Py_ssize_t i, j
+        cdef Py_ssize_t j
         cdef double log_probability = 0
-        for i in range(grid.stride):
-            grid.scratch[i] = 0
+        memset(grid.scratch, 0, grid.stride * sizeof(float))
         row.prior, row.stride = grid.scratch, grid.stride
         for j in range(1, grid.rows + 1):
             row.emission, row.posterior = grid.emission + j * grid.stride, grid.posterior + j * grid.stride
@@ -53,3 +53,65 @@ cdef class Model1(Model):
             if grid.counts:
                 self.count(grid, j, &row)
         return log_probability
+
+
+cdef class Model2(Model1):
+    """The prior comes from a table of the shape POSITION_TABLE, flattened."""
+
+    cdef const float[::1] table
+
+    def __init__(self, const float[::1] table):
+        self.table, self.size = table, len(table)
+
+    cdef void set_prior(self, const Grid* grid, Py_ssize_t j, float* prior) noexcept nogil:
+        cdef const float* choices = &self.table[position_row(grid.columns, j, grid.rows)]
+        cdef Py_ssize_t i, column
+        for i in range(grid.columns + 1):
+            column = position_column(i, grid.columns)
+            prior[i] = choices[column] / bin_width(column, grid.columns)
+
+    cdef void count(self, Grid* grid, Py_ssize_t j, const Row* row) noexcept nogil:
+        cdef double* counts = grid.counts + position_row(grid.columns, j, grid.rows)
+        cdef Py_ssize_t i
+        for i in range(grid.columns + 1):
+            counts[position_column(i, grid.columns)] += row.posterior[i]
+
+
+cdef class Diagonal(Model1):
+    """The prior falls as exp(-tension * distance from the diagonal) (Dyer, Chahuneau and Smith 2013).
+
+    It counts, over linked words: their distance, and the mean and the variance that the prior gives that distance.
+    """
+
+    cdef double tension, empty
+
+    def __init__(self, double tension, double empty):
+        self.tension, self.empty, self.size = tension, empty, 3
+
+    cdef void set_prior(self, const Grid* grid, Py_ssize_t j, float* prior) noexcept nogil:
+        cdef float* rising = grid.scratch + grid.stride
+        cdef float here = exp(self.tension * j / grid.rows)
+        cdef Py_ssize_t i
+        if j == 1:
+            for i in range(1, grid.columns + 1):
+                rising[i] = exp(self.tension * i / grid.columns)
+        prior[0] = 0
+        for i in range(1, grid.columns + 1):
+            prior[i] = min(rising[i], here) / max(rising[i], here)
+        cdef float scale = (1 - self.empty) / total(prior, grid.stride)
+        for i in range(1, grid.columns + 1):
+            prior[i] *= scale
+        prior[0] = self.empty
+
+    cdef void count(self, Grid* grid, Py_ssize_t j, const Row* row) noexcept nogil:
+        cdef double distance, found = 0, mean = 0, square = 0, step = 1.0 / grid.columns, here = <double>j / grid.rows
+        cdef Py_ssize_t i
+        for i in range(1, grid.columns + 1):
+            distance = fabs(i * step - here)
+            found += row.posterior[i] * distance
+            mean += row.prior[i] * distance
+            square += row.prior[i] * distance * distance
+        mean, square = mean / (1 - self.empty), square / (1 - self.empty)
+        grid.counts[0] += found
+        grid.counts[1] += (1 - row.posterior[0]) * mean
+        grid.counts[2] += (1 - row.posterior[0]) * (square - mean * mean)

@@ -20,9 +20,9 @@ cdef i64 ROW = 1LL << 32
 cdef class Union:
     """The links that either direction gives one pair. Memory follows their number, however large the positions are."""
 
-    cdef vector[i64] keys         # target * ROW + source, rising
-    cdef vector[u8] marks         # by link
-    cdef vector[i32] sources      # the distinct source positions, rising
+    cdef vector[i64] keys                  # by link: target * ROW + source, rising
+    cdef vector[u8] marks                  # by link
+    cdef vector[i32] sources               # the links' source positions, rising
     cdef vector[i32] source_of, target_of  # by link: its words' places in `covered`
     cdef vector[u8] covered
 
@@ -45,6 +45,7 @@ cdef class Union:
 
     cdef int number_words(self) except -1 nogil:
         cdef size_t n, count = self.keys.size()
+        cdef bint same_target
         self.sources.resize(count)
         self.source_of.resize(count)
         self.target_of.resize(count)
@@ -56,7 +57,8 @@ cdef class Union:
             self.source_of[n] = (
                 lower_bound(self.sources.begin(), self.sources.end(), <i32>self.keys[n]) - self.sources.begin()
             )
-            self.target_of[n] = self.target_of[n - 1] if n and self.keys[n] >> 32 == self.keys[n - 1] >> 32 else count + n
+            same_target = n and self.keys[n] >> 32 == self.keys[n - 1] >> 32
+            self.target_of[n] = self.target_of[n - 1] if same_target else count + n
         return 0
 
     cdef inline size_t first_from(self, i64 key) noexcept nogil:

@@ -1,75 +1,116 @@
-"""Training both directions by agreement (Liang, Taskar and Klein 2006)."""
+"""Training an aligner by EM, and aligning with it."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from smt._ext.align_hmm import Hmm
-from smt._ext.align_pass import Pass, add_counts
-from smt._ext.align_positional import Model1
-from smt.align.bitext import Bitext
-from smt.align.heuristics import symmetrize
+from smt._ext.align_model import Model
+from smt.align.lexicon import Counts, Lexicon, Words
+from smt.align.models import STAGES
+from smt.align.pairs import Alignment, Pairs
+from smt.align.passes import Passes
 from smt.align.settings import AlignSettings
+from smt.align.stems import Stemmer
+from smt.arrays import Bools, Doubles, Offsets
 from smt.corpus.links import Links
 from smt.corpus.text import Text
-from smt.work import Progress, ordered_map, silent
+from smt.corpus.vocabulary import Vocabulary
+from smt.work import Progress, silent
 
-_CLASSES = 100
+DEFAULTS = AlignSettings()
+_SHARE_OF_TYPICAL = 0.35
+_LEAST_TYPICAL = 1.0
+
+
+@dataclass(frozen=True)
+class Aligner:
+    """What training learns. The lists of two are for the source and the target, or the forward and reverse models."""
+
+    settings: AlignSettings
+    stemmers: list[Stemmer | None]
+    vocabularies: list[Vocabulary]
+    frequencies: list[Offsets]
+    counts: Counts
+    parameters: list[list[Doubles]]
+    """For each stage of the schedule, its two models'."""
+
+    def align(
+        self, source: Text, target: Text, *, threads: int | None = None, progress: Progress = silent
+    ) -> Alignment:
+        """Align any pairs, without learning from them. A pair's result does not depend on the others."""
+        vocabularies = [Vocabulary(vocabulary) for vocabulary in self.vocabularies]
+        pairs = Pairs((source, target), self.stemmers, vocabularies, threads)
+        words = list(map(Words, vocabularies, self.frequencies))
+        lexicon = Lexicon(words[0], words[1], self.settings.smoothing)
+        table = np.empty((len(pairs.bitext.entry_sources), 2), np.float32)
+        lexicon.fill(table, self.counts.at(pairs.bitext), self.counts)
+        return Passes(pairs, table, threads, progress, 1).link(self.models(lexicon), self.settings.symmetrize, words)
+
+    def models(self, lexicon: Lexicon) -> list[Model]:
+        """The kernels of the last stage that has parameters, each resting on those before."""
+        models = []
+        for number, (given, generated) in enumerate(lexicon.directions):
+            model = None
+            for (name, _), parameters in zip(self.settings.schedule, self.parameters, strict=False):
+                model = STAGES[name](given, generated, self.settings.smoothing).kernel(parameters[number], model)
+            assert model is not None
+            models.append(model)
+        return models
+
+
+def train_aligner(
+    source: Text,
+    target: Text,
+    settings: AlignSettings = DEFAULTS,
+    *,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> tuple[Aligner, Alignment]:
+    """An aligner, and its alignment of the pairs that it learnt from. A pair that repeats counts once."""
+    stemmers = [Stemmer.learn(text) if settings.stems else None for text in (source, target)]
+    vocabularies = [Vocabulary(), Vocabulary()]
+    pairs = Pairs((source, target), stemmers, vocabularies, threads)
+    frequencies = [np.bincount(side.ids, minlength=side.size) for side in (pairs.bitext.source, pairs.bitext.target)]
+    words = list(map(Words, vocabularies, frequencies))
+    lexicon = Lexicon(words[0], words[1], settings.smoothing)
+    counts = Counts.from_cooccurrence(pairs.bitext)
+    aligner = Aligner(settings, stemmers, vocabularies, frequencies, counts, [])
+    table = np.empty(counts.values.shape, np.float32)
+    passes = Passes(pairs, table, threads, progress, 1 + sum(iterations for _, iterations in settings.schedule))
+    lexicon.fill(table, counts, counts)
+    for name, iterations in settings.schedule:
+        _train_stage(aligner, lexicon, passes, name, iterations)
+    return aligner, passes.link(aligner.models(lexicon), settings.symmetrize, words)
+
+
+def _train_stage(aligner: Aligner, lexicon: Lexicon, passes: Passes, name: str, iterations: int) -> None:
+    """Add the parameters of a stage to `aligner`, and bring its counts and the table of `passes` up to date."""
+    stages = [STAGES[name](*direction, aligner.settings.smoothing) for direction in lexicon.directions]
+    agreement = STAGES[name].agreement if aligner.settings.agreement else 0
+    parameters = [stage.initial() for stage in stages]
+    aligner.parameters.append(parameters)
+    for _ in range(iterations):
+        model_counts = passes.count(aligner.models(lexicon), agreement, aligner.counts.values)
+        parameters[:] = [stage.maximise(*both) for stage, *both in zip(stages, parameters, model_counts, strict=True)]
+        lexicon.fill(passes.table, aligner.counts, aligner.counts)
 
 
 def align(
     source: Text,
     target: Text,
-    settings: AlignSettings = AlignSettings(),
+    settings: AlignSettings = DEFAULTS,
     *,
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Links:
-    """The links of each sentence pair."""
-    kept = np.flatnonzero((source.lengths > 0) & (target.lengths > 0))
-    if not len(kept):
-        return Links.from_lists([[]] * len(source))
-    bitext = Bitext(source.select(kept), target.select(kept), threads)
-    sources, targets = bitext.entry_sources, bitext.entry_targets
-    table = np.empty((len(sources), 2), np.float32)
-    counts = np.empty((len(sources), 2))
-    shared = bitext.shared_sentences.astype(np.float32)
-    counts[:] = (
-        shared * shared / (np.bincount(bitext.source.distinct)[sources] + np.bincount(bitext.target.distinct)[targets])
-    )[:, None]
-    classes = []
-    for side in bitext.target, bitext.source:
-        frequent = np.argsort(-np.bincount(side.ids), kind="stable")[:_CLASSES]
-        classes.append(np.zeros(side.size, np.int32))
-        classes[-1][frequent] = np.arange(1, len(frequent) + 1)
-    first = np.r_[0.6 ** np.abs(np.arange(-7, 9) - 1) * 0.19, 0.1, 0.15]
-    choices = [np.tile(first, (_CLASSES + 1, 1))] * 2
-    for step in range(7):
-        progress("Aligning words", step, 7)
-        for column, (given, generated) in enumerate([(sources, targets), (targets, sources)]):
-            seen = np.flatnonzero(counts[:, column] * (generated != 0))
-            totals = np.bincount(given[seen], counts[seen, column])
-            table[:, column] = 1e-9
-            table[seen, column] = np.maximum(counts[seen, column] / (totals[given[seen]] + 1e-3), 1e-9)
-        models = [Hmm(c.astype(np.float32), k) if step > 1 else Model1() for c, k in zip(choices, classes)]
-        if step == 6:
-            break
-        counts[:], jumps = 0, 0
-        for found, model_counts, _ in ordered_map(
-            lambda pairs: Pass(bitext, table, *models).count(pairs, 1.0, 1e-3), bitext.shards(), threads
-        ):
-            add_counts(found, counts)
-            jumps = jumps + np.array(model_counts)
-        if step > 1:
-            jumps = jumps.reshape(2, -1, 18) + 1e-3
-            jumps += 20 * jumps.sum(1, keepdims=True) / jumps.sum((1, 2), keepdims=True)
-            choices = list(jumps / jumps.sum(2, keepdims=True))
-    found = np.concatenate(
-        list(
-            ordered_map(lambda pairs: Pass(bitext, table, *models).candidates(pairs, 0.3)[0], bitext.shards(), threads)
-        )
-    )
-    directions = [found[found[name] > 0.4] for name in ("forward", "reverse")]
-    forward, reverse = (
-        Links(np.column_stack([d["source"], d["target"]]), np.searchsorted(kept[d["pair"]], np.arange(len(source) + 1)))
-        for d in directions
-    )
-    return symmetrize(forward, reverse, settings.symmetrize)
+    """The links of each sentence pair, learnt from these pairs alone."""
+    return train_aligner(source, target, settings, threads=threads, progress=progress)[1].links
+
+
+def misaligned(source: Text, target: Text, *, threads: int | None = None, progress: Progress = silent) -> Bools:
+    """Which pairs do not seem to be translations, to an aligner trained on them all. Those with an empty side too."""
+    scores = train_aligner(source, target, threads=threads, progress=progress)[1].scores
+    usable = scores[np.isfinite(scores)]
+    typical = np.median(usable) if len(usable) else 0
+    # A corpus too small to learn from scores low throughout, and says nothing against any pair.
+    return scores < _SHARE_OF_TYPICAL * typical if typical > _LEAST_TYPICAL else np.isinf(scores)

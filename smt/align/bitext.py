@@ -55,10 +55,10 @@ class Bitext:
     def __len__(self) -> int:
         return len(self.cell_offsets) - 1
 
-    def shards(self) -> list[Offsets]:
-        """The numbers of the sentence pairs, in runs of about equal work that depend on the corpus alone."""
+    def shards(self) -> list[tuple[int, int]]:
+        """Ranges of sentence pairs with about equal work, which depend on the corpus alone."""
         cuts = np.flatnonzero(np.diff(self.cell_offsets[:-1] // _SHARD_CELLS)) + 1
-        return np.split(np.arange(len(self), dtype=np.int64), cuts)
+        return list(pairwise([0, *cuts.tolist(), len(self)]))
 
     def _index(self, heights: Offsets, widths: Offsets, threads: int | None) -> tuple[Offsets, Ids, Ids]:
         words, target = self.source.distinct, self.target

@@ -6,14 +6,17 @@ from itertools import pairwise
 
 import numpy as np
 
+from smt.align.evaluation import Gold
 from smt.arrays import offsets_of
-from smt.corpus.files import StrPath, display_name, read_lines, require_same_length
+from smt.corpus.files import StrPath, display_name, read_lines, read_parallel, require_same_length
 from smt.corpus.links import Links
 from smt.corpus.text import Text, split_tokens
 from smt.errors import SmtError
 
 _LINK = r"[0-9]{1,9}-[0-9]{1,9}"
 _LINK_LINE = re.compile(rf"[ \t\r]*+(?:{_LINK}(?:[ \t\r]++|$))*+")
+_POSSIBLE = re.compile(r"([0-9]+)[?pP]([0-9]+)")
+_SEPARATOR = re.compile(r"(?<![^ \t\r])\|\|\|(?![^ \t\r])")
 
 
 def read_links(path: StrPath | None, encoding: str = "utf-8") -> Links:
@@ -62,3 +65,30 @@ def require_links_fit(links: Links, source: Text, target: Text, name: str = "the
             f"{name}, line {rows[outside[0]] + 1}: link {i}-{j} lies outside a pair of {width} source and {height} "
             "target words. Links count from 0, source first, and must be made on the same tokens."
         )
+
+
+def read_gold(path: StrPath, source: Text, target: Text, encoding: str = "utf-8") -> Gold:
+    """Reference links for the first pairs of a corpus: "i-j" is sure, and "i?j" or "ipj" is possible."""
+    lines, name = read_lines(path, encoding), display_name(path)
+    possible = parse_links([_POSSIBLE.sub(r"\1-\2", line) for line in lines], name)
+    sure = parse_links([_POSSIBLE.sub("", line) for line in lines], name)
+    covered = np.arange(min(len(lines), len(source)))
+    require_links_fit(possible, source.select(covered), target.select(covered), name)
+    if not len(sure.pairs):
+        raise SmtError(f"{name}: has no sure link, so recall is undefined. Write sure links as i-j.")
+    return Gold(sure, possible)
+
+
+def read_pairs(source: StrPath | None, target: StrPath | None, encoding: str = "utf-8") -> tuple[Text, Text]:
+    """Tokenised text: two files or, without `target`, one whose lines are "source ||| target"."""
+    if target is not None:
+        sources, targets = read_parallel(source or "-", target, encoding)
+        return Text.from_tokenized(sources), Text.from_tokenized(targets)
+    sides = [_SEPARATOR.split(line) if split_tokens(line) else ["", ""] for line in read_lines(source, encoding)]
+    for number, parts in enumerate(sides, 1):
+        if len(parts) != 2:
+            raise SmtError(
+                f"{display_name(source)}, line {number}: has {len(parts) - 1} ||| where one should part the source "
+                "from the target. Mend the line, or give the two sides as two files."
+            )
+    return Text.from_tokenized(parts[0] for parts in sides), Text.from_tokenized(parts[1] for parts in sides)

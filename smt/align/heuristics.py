@@ -1,13 +1,9 @@
 """Merging the links of two directions, as Moses's symal does."""
 
-from typing import Literal, TypeAlias
-
 from smt._ext.align_symmetrize import merge
+from smt.align.settings import HEURISTICS, Heuristic, require_choice
 from smt.corpus.files import require_same_length
 from smt.corpus.links import Links
-from smt.errors import SmtError
-
-Heuristic: TypeAlias = Literal["intersect", "union", "grow", "grow-diag", "grow-diag-final", "grow-diag-final-and"]
 
 # The neighbours that the intersection grows through, and how many free words a link needs to be added after that.
 _STEPS = {
@@ -22,7 +18,6 @@ _STEPS = {
 
 def symmetrize(forward: Links, reverse: Links, method: Heuristic = "grow-diag-final-and") -> Links:
     """Merge `forward`, which gives each target word at most one link, and `reverse`. Both are source-target."""
-    if method not in _STEPS:
-        raise SmtError(f"{method!r} is not a way to symmetrise links. Choose from {', '.join(_STEPS)}.")
+    require_choice(method, HEURISTICS)
     require_same_length({"the forward alignment": forward, "the reverse alignment": reverse})
     return Links(*merge(forward.pairs, forward.offsets, reverse.pairs, reverse.offsets, *_STEPS[method]))

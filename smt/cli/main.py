@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import typer
 
-from smt.cli import decode, export, extract, lm, run, score, tag, text, train, translate
+from smt.cli import align, decode, export, extract, lm, run, score, tag, text, train, translate
 from smt.cli.options import say
 from smt.errors import SmtError
 
@@ -23,6 +23,7 @@ app.add_typer(run.app)
 app.add_typer(train.app)
 app.add_typer(translate.app)
 app.add_typer(text.app)
+app.add_typer(align.app)
 app.add_typer(extract.app)
 app.add_typer(decode.app)
 app.add_typer(export.app)

@@ -1,0 +1,108 @@
+"""Word translation probabilities: the part that all the models share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from smt._ext.align_lexicon import estimate, summarise
+from smt.align.bitext import EMPTY_WORD, Bitext
+from smt.arrays import Doubles, Floats, Ids, Offsets
+from smt.corpus.vocabulary import Vocabulary
+
+CLASSES = 64
+FLOOR = 1e-6
+"""The least probability of a word, which also keeps the kernels' sums above zero."""
+_SPARSITY = 10.0  # added to each given word's total, so that a rare word cannot explain all that stands near it
+_LETTER_PRIOR = 3.0  # the counts lent to a word by others with its first letter, and as many for its last
+_TWIN_PRIOR = 1.0  # the count lent to a pair of identical strings
+
+
+class Words:
+    """What the models know about the words of one side, by id. The empty word is id 0.
+
+    `frequencies` comes from training, and words past its end are new. The most frequent words, such as articles and
+    pronouns, have a class each, and all the others share class 0.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, frequencies: Offsets) -> None:
+        self.vocabulary, self.frequencies = vocabulary, frequencies
+        self.size = len(vocabulary) + 1
+        counts = np.pad(frequencies, (0, self.size - len(frequencies)))
+        frequent = np.argsort(-frequencies, kind="stable")[: CLASSES - 1]
+        self.classes: Ids = np.zeros(self.size, np.int32)
+        self.classes[frequent] = np.arange(1, len(frequent) + 1)
+        self.unigrams: Doubles = np.maximum(counts, 1) / max(counts.sum(), 1)
+        ends = (end for word in vocabulary for end in (f"{word[:1]}<", f"{word[-1:]}>"))
+        self.letters: Ids = Vocabulary().add(["", "", *ends]).reshape(-1, 2)
+
+
+@dataclass(frozen=True)
+class Counts:
+    """How often words are linked: `values[n]` has the forward and the reverse count of sources[n] with targets[n]."""
+
+    sources: Ids
+    targets: Ids
+    values: Doubles
+
+    @classmethod
+    def from_cooccurrence(cls, bitext: Bitext) -> "Counts":
+        """A start that saves iterations: the sentence pairs that two words share, weighted by Dice's coefficient."""
+        sources, targets = bitext.entry_sources, bitext.entry_targets
+        source_sentences, target_sentences = (
+            np.bincount(side.distinct).astype(np.float32) for side in (bitext.source, bitext.target)
+        )
+        weights = np.square(bitext.shared_sentences, dtype=np.float32)
+        weights /= source_sentences[sources] + target_sentences[targets]
+        values = np.empty((len(sources), 2))
+        values[:, 0] = values[:, 1] = weights
+        return cls(sources, targets, values)
+
+    def nonzero(self) -> "Counts":
+        kept = np.flatnonzero(self.values[:, 0] + self.values[:, 1])
+        return Counts(self.sources[kept], self.targets[kept], self.values[kept])
+
+    def at(self, bitext: Bitext) -> "Counts":
+        """These counts, for the entries of another corpus."""
+        keys = self.sources.astype(np.int64) << 32 | self.targets
+        wanted = bitext.entry_sources.astype(np.int64) << 32 | bitext.entry_targets
+        _, ours, theirs = np.intersect1d(keys, wanted, assume_unique=True, return_indices=True)
+        values = np.zeros((len(wanted), 2))
+        values[theirs] = self.values[ours]
+        return Counts(bitext.entry_sources, bitext.entry_targets, values)
+
+    def direction(self, number: int) -> tuple[Ids, Ids, Doubles]:
+        """The given words, the generated words and their counts, in the forward (0) or the reverse (1) direction."""
+        given, generated = (self.targets, self.sources) if number else (self.sources, self.targets)
+        return given, generated, self.values[:, number]
+
+
+class Lexicon:
+    """Turns counts into t(target | source) and t(source | target)."""
+
+    def __init__(self, source: Words, target: Words, smoothing: bool) -> None:
+        self.directions = (source, target), (target, source)
+        self._weight = float(smoothing)
+        self._twins = [
+            np.insert(generated.vocabulary.lookup(given.vocabulary) + 1, 0, EMPTY_WORD)
+            for given, generated in self.directions
+        ]
+
+    def fill(self, table: Floats, entries: Counts, training: Counts) -> None:
+        """Set `table` to the probabilities of `entries`, which are some or all of the `training` counts."""
+        for number, (given, generated) in enumerate(self.directions):
+            totals, by_letter = np.zeros(given.size), np.zeros((given.letters.max() + 1, CLASSES))
+            summarise(*training.direction(number), given.letters, generated.classes, totals, by_letter)
+            priors = self._weight * _LETTER_PRIOR * by_letter / (by_letter.sum(axis=1, keepdims=True) + _SPARSITY)
+            priors[:, 0] = 0  # letters tell which function words a word holds, not what it means
+            scales = 1 / np.maximum(totals + self._weight * _SPARSITY, FLOOR)
+            estimate(
+                *entries.direction(number),
+                given.letters,
+                generated.classes,
+                priors.astype(np.float32),
+                self._twins[number],
+                self._weight * _TWIN_PRIOR,
+                scales.astype(np.float32),
+                FLOOR,
+                table[:, number],
+            )
