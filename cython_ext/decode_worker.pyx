@@ -89,7 +89,7 @@ cdef class Worker:
 
     cdef u64 digest(self, u32 factors) noexcept nogil:
         cdef const Option* option
-        cdef u64 digest = 1
+        cdef u64 digest = 0x243F6A8885A308D3ULL
         cdef i32 word, factor
         cdef size_t arc
         for arc in range(self.paths.arcs.size()):

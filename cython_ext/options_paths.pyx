@@ -13,6 +13,7 @@ from smt._ext.options_steps cimport Drafts, MappingStep, Translation, keep_best
 from smt._ext.widths cimport i32, mix, u32, u64
 
 cdef size_t CACHE_BYTES = 48 << 20
+cdef u64 KEY_SEED = 0x243F6A8885A308D3ULL  # a seed that equals a word id would cancel it
 
 cdef struct Path:
     size_t first_step    # its steps are steps[first_step:end_step]; the first is a Translation
@@ -59,7 +60,7 @@ cdef class MappedOptions(OptionSource):
         for start in range(sentence.length):
             for step in self.translations:
                 (<Translation>step).node = 0
-            key, all_known = 1, True
+            key, all_known = KEY_SEED, True
             for word in range(start, min(sentence.length, start + self.longest)):
                 if chart.reserved[word] or not self.follow(sentence, word):
                     break
