@@ -1,4 +1,4 @@
-"""The heuristics of Koehn, Och and Marcu 2003 that merge two directions' links, in the order that Moses applies them."""
+"""The heuristics that merge two directions' links, in the order in which Moses applies them."""
 
 import numpy as np
 

@@ -18,7 +18,7 @@ from smt.corpus.vocabulary import Vocabulary
 from smt.work import Progress, silent
 
 DEFAULTS = AlignSettings()
-_SHARE_OF_TYPICAL = 0.35
+_SHARE_OF_TYPICAL = 1 / 3
 _LEAST_TYPICAL = 1.0
 
 

@@ -93,9 +93,10 @@ class Diagonal(Stage):
 
     def maximise(self, parameters: Doubles, counts: Doubles) -> Doubles:
         """One step of Newton's method, at most halving or doubling."""
-        found, expected, variance = counts
+        found, expected, variance = counts.tolist()
+        tension = float(parameters[0])
         step = (expected - found) / max(variance, _LEAST_SHARE)
-        return np.clip(np.clip(parameters + step, parameters / 2, parameters * 2), 0.1, 30)
+        return np.array([min(max(tension + step, tension / 2, 0.1), tension * 2, 30)])
 
 
 class Hmm(Stage):

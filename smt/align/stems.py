@@ -59,7 +59,7 @@ class Stemmer:
 
 
 def cut_words(text: Text, stemmer: Stemmer | None, pieces: Vocabulary) -> tuple[Text, Ids]:
-    """The pieces of `text`, added to `pieces`, and for each the position in its sentence of the word that it is from."""
+    """The pieces of `text`, added to `pieces`, and for each the position of its word in the sentence."""
     types = zip(text.vocabulary, text.counts().tolist(), strict=True)
     cuts = Text.from_sentences(((stemmer(w) if stemmer else (w,)) if count else () for w, count in types), pieces)
     taken, ends = gather_runs(cuts.offsets, text.ids)
