@@ -32,29 +32,33 @@ class Layout:
     copied: The numbers under which the input carries target factors for unknown words.
     uncopied: The target factors that a language model reads, but for which the input has no room.
     target: The key of each target factor. The native ones keep their numbers.
-    unkeyed: The reordering features whose fused factor no one step of some path could write.
+    reordering: The target key of each reordering feature, if any; its first factor, if Moses cannot have them all.
     """
 
     source: dict[int, Key]
     copied: list[int]
     uncopied: list[int]
     target: list[Key]
-    unkeyed: list[str]
+    reordering: dict[str, Key]
 
     @classmethod
     def of(cls, model: LogLinearModel) -> "Layout":
         reorderings = [feature for feature in model.features if isinstance(feature, Reordering)]
-        unkeyed = [feature.name for feature in reorderings if not _is_writable(target_key(feature), model)]
-        keyed = [feature for feature in reorderings if feature.name not in unkeyed]
-        target = dict.fromkeys([*((factor,) for factor in range(model.target_factors)), *map(target_key, keyed)])
+        target: list[Key] = [(factor,) for factor in range(model.target_factors)]
+        reordering = {}
+        for feature in reorderings:
+            key = tuple(feature.outputs) if feature.model.conditioned == "fe" else ()
+            if key[1:] and key not in target and len(target) != MOSES_FACTORS and _is_writable(key, model):
+                target.append(key)
+            reordering[feature.name] = key if key in target else key[:1]
 
         read = [(factor,) for step in model.features if isinstance(step, Translation) for factor in step.inputs]
-        keys = dict.fromkeys([(0,), *read, *(tuple(feature.inputs) for feature in keyed)])
+        keys = dict.fromkeys([(0,), *read, *(tuple(feature.inputs) for feature in reorderings)])
         scored = sorted({feature.factor for feature in model.features if isinstance(feature, Ngrams)} - {0})
         numbers = sorted(range(max(MOSES_FACTORS, len(keys), len(target))), key=scored.__contains__)
         source = dict(zip(numbers, keys, strict=False))
         copied, uncopied = [f for f in scored if f not in source], [f for f in scored if f in source]
-        return cls(source, copied, uncopied, list(target), unkeyed)
+        return cls(source, copied, uncopied, target, reordering)
 
     @property
     def input_factors(self) -> list[int]:
@@ -77,11 +81,7 @@ class Layout:
         )
 
 
-def target_key(feature: Reordering) -> Key:
-    """A model that is conditioned on the source alone reads no target factor, but Moses wants one named."""
-    return tuple(feature.outputs) if feature.model.conditioned == "fe" else (0,)
-
-
 def _is_writable(key: Key, model: LogLinearModel) -> bool:
+    """Whether each path has one step that writes all of the key, and so can write its fused factor too."""
     writers = {step.name for step in model.features if isinstance(step, Step) and set(key) <= set(step.outputs)}
-    return len(key) == 1 or all(writers.intersection(path.steps) for path in model.paths)
+    return all(writers.intersection(path.steps) for path in model.paths)

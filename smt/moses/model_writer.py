@@ -20,7 +20,7 @@ from smt.lm import write_arpa
 from smt.moses import tables
 from smt.moses.escape import escaped
 from smt.moses.kenlm_orders import with_order
-from smt.moses.layout import MOSES_FACTORS, Layout, fuse, target_key
+from smt.moses.layout import MOSES_FACTORS, Layout, fuse
 from smt.phrases.build import word_keys
 from smt.work import Progress, silent
 
@@ -102,8 +102,6 @@ class _Writer:
         for done, feature in enumerate(model.features):
             if type(feature) not in _NAMES:
                 self.notes.append(f"{feature.name} is left out: Moses runs no Python feature. Tune the rest again.")
-            elif feature.name in self.layout.unkeyed:
-                self.notes.append(f"{feature.name} is left out: Moses cannot key it by factors of several steps.")
             else:
                 progress("Exporting", done, len(model.features))
                 numbers[feature.name] = number = counts[type(feature)]
@@ -179,13 +177,15 @@ class _Writer:
         table, source = feature.table, self.source[feature.inputs[0]]
         if feature.inputs[1:]:
             source = _fused_words(table.source_keys, [self.source[factor] for factor in feature.inputs])
-        ids, target = self._fused_target(feature, feature.outputs)
-        table = replace(table, source_keys=np.empty((0, 1), np.int32), target_words=ids[None])
-        tables.write_reordering_table(
-            self.staged / file, table, [source], [target], feature.model, threads=self.threads
-        )
-        numbers = [self.layout.source_number(feature.inputs)], [self.layout.target.index(target_key(feature))]
-        return self._table_arguments(file, *numbers)
+        table = replace(table, source_keys=np.empty((0, 1), np.int32))
+        target, outputs = [self.target[factor] for factor in feature.outputs], []
+        if key := self.layout.reordering[feature.name]:
+            if len(key) < len(feature.outputs):
+                self.notes.append(f"{feature.name} is keyed by its first target factor alone, so some scores differ.")
+            ids, words = self._fused_target(feature, key)
+            table, target, outputs = replace(table, target_words=ids[None]), [words], [self.layout.target.index(key)]
+        tables.write_reordering_table(self.staged / file, table, [source], target, feature.model, threads=self.threads)
+        return self._table_arguments(file, [self.layout.source_number(feature.inputs)], outputs)
 
     def _fused_target(self, feature: features.TableFeature, key: Sequence[int]) -> tuple[Ids, Vocabulary]:
         """The table's target words in the one factor that holds `key`, and that factor's vocabulary."""
@@ -195,7 +195,7 @@ class _Writer:
 
     def _table_arguments(self, file: str, inputs: Iterable[int], outputs: Iterable[int]) -> str:
         source, target = (",".join(map(str, factors)) for factors in (inputs, outputs))
-        return f"path={self.home / file} input-factor={source} output-factor={target}"
+        return f"path={self.home / file} input-factor={source}" + (f" output-factor={target}" if target else "")
 
 
 def _fused_words(rows: Ids, vocabularies: Sequence[Vocabulary]) -> Vocabulary:
