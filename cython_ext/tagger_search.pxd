@@ -60,6 +60,8 @@ cdef class Search:
     # Writes the best labels. If `gold` is not NULL, every other label gains `margin`.
     cdef int run(self, const i32* words, i64 length, i32* labels, const i32* gold, i32 margin) except -1 nogil
     cdef int _choose(self, i64 at, i32 gold, i32 margin) except -1 nogil
+    cdef void _clear_scores(self) noexcept nogil
+    cdef int _rescore_choices(self) except -1 nogil
     cdef int _add_single(self, i64 at, i32 side) except -1 nogil
     cdef int _extend(self, i64 at, i64 parent, i64 first) except -1 nogil
     cdef int _offer(self, Path path, i64 first) except -1 nogil

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from libc.limits cimport INT_MIN
 from libc.string cimport memset
 
 from smt._ext.tagger_weights cimport Weights
@@ -68,29 +69,38 @@ cdef class Search:
             first = self.paths[first].parent
 
     cdef int _choose(self, i64 at, i32 gold, i32 margin) except -1 nogil:
-        """Fill `choices` with the labels that the words alone make likely at `at`."""
-        cdef i32 group = self.groups[self.words[at]], side, best = -(1 << 30)
-        cdef i64 i, kept = 0, start = self.candidate_offsets[group], end = self.candidate_offsets[group + 1]
-        cdef Choice choice
-        self.choices.resize(end - start)
-        if end - start == 1:
-            self.choices[0] = Choice(self.candidates[start], 0)
-            return 0
+        """Fill `choices` with the labels that the words make likely at `at`. Most are settled by the cached sums."""
+        cdef i32 group = self.groups[self.words[at]], side
+        cdef i64 i, start = self.candidate_offsets[group]
+        self.choices.resize(self.candidate_offsets[group + 1] - start)
+        for i in range(<i64>self.choices.size()):
+            self.choices[i] = Choice(self.candidates[start + i], margin if self.candidates[start + i] != gold else 0)
+        if self.choices.size() > 1:
+            self._clear_scores()
+            for side in range(2 * REACH + 1):
+                if not self.single[side].empty():
+                    self._add_single(at, side)
+            self._rescore_choices()
+        if self.choices.size() > 1:
+            self._clear_scores()
+            for i in range(<i64>self.joint.size()):
+                self.weights.add(self.feature(&self.joint[i], at, OUTSIDE, OUTSIDE), self.scores.data())
+            self._rescore_choices()
+
+    cdef void _clear_scores(self) noexcept nogil:
         memset(self.scores.data(), 0, self.scores.size() * sizeof(i32))
-        for side in range(2 * REACH + 1):
-            if not self.single[side].empty():
-                self._add_single(at, side)
-        for i in range(<i64>self.joint.size()):
-            self.weights.add(self.feature(&self.joint[i], at, OUTSIDE, OUTSIDE), self.scores.data())
-        for i in range(start, end):
-            choice.label = self.candidates[i]
-            choice.score = self.label_score(choice.label) + (margin if choice.label != gold else 0)
-            best = max(best, choice.score)
-            self.choices[i - start] = choice
-        for i in range(end - start):
-            if self.choices[i].score >= best - self.threshold:
-                self.choices[kept] = self.choices[i]
-                kept += 1
+
+    cdef int _rescore_choices(self) except -1 nogil:
+        """Add `scores` to each choice, and drop those that now trail too far."""
+        cdef Choice* choices = self.choices.data()
+        cdef i32 best = INT_MIN
+        cdef i64 i, kept = 0, count = self.choices.size()
+        for i in range(count):
+            choices[i].score += self.label_score(choices[i].label)
+            best = max(best, choices[i].score)
+        for i in range(count):
+            choices[kept] = choices[i]
+            kept += choices[i].score >= best - self.threshold
         self.choices.resize(kept)
 
     cdef int _add_single(self, i64 at, i32 side) except -1 nogil:
@@ -118,7 +128,7 @@ cdef class Search:
         cdef Path path = self.paths[parent]
         cdef Choice choice
         cdef i64 i
-        memset(self.scores.data(), 0, self.scores.size() * sizeof(i32))
+        self._clear_scores()
         for i in range(<i64>self.history.size()):
             self.weights.add(self.feature(&self.history[i], at, path.label, path.previous_label), self.scores.data())
         for choice in self.choices:

@@ -5,7 +5,9 @@ the universal tags. English follows our tokeniser.
 """
 
 import re
+import tomllib
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 from smt.corpus.conllu import NONE, Sentence, Token, Word, read_rows, read_treebank
@@ -16,27 +18,42 @@ from smt.text.tokenizer import JOINER
 
 _ARABIC_WORD = re.compile(f"[{ARABIC_LETTERS}]+")
 _PUNCTUATION = {",": "،", ";": "؛", "?": "؟"}
-_FULL_FORMS = {"علي": "على", "إلي": "إلى", "لدي": "لدى", "إل": "إلى", "م": "من", "ع": "عن", "أ": "أن"}
+_FULL_FORMS = {"إل": "إلي", "م": "من", "ع": "عن", "أ": "أن"}
+_ITEM_LETTERS = [*"أبجدوزحطيكلمنسعف", "هـ"]
+_SINGLE_WORDS = {"لأن", "لكي"}
 
-# The words whose tag in PADT does not follow from their tag in PUD.
-_FUNCTION_TAGS = {
-    word: tag
-    for tag, words in {
-        "CCONJ": "و ف أو أم بل ثم لكن كما حيث حيثما إذا إذ لو لولا لأن كي لكي بينما فيما عندما بعدما كلما مهما إنما",
-        "SCONJ": "أن كأن ألا",
-        "AUX": "س سوف قد لقد",
-        "DET": "الذي التي الذين اللذان اللذين اللتان اللتين هذا هذه هذان هذين هؤلاء ذلك تلك أولئك ماذا كيف أين متى",
-        "ADV": "هنا هناك هنالك أيضا فقط فحسب كذلك ثمة معا سيما سرعان هكذا قط",
-        "ADP": "نحو سوى حوالي",
-        "NOUN": "غير نتيجة حين جنوب شمال أمثال",
-        "ADJ": "أي أية آخر أكثر كامل",
-    }.items()
-    for word in words.split()
+_LISTS = tomllib.loads(Path(__file__).with_name("arabic_words.toml").read_text(encoding="utf-8"))
+FIXED_TAGS: dict[str, str] = {word: tag for tag, words in _LISTS["tags"].items() for word in words.split()}
+ADJECTIVES = {
+    article + stem + end for stem in _LISTS["adjectives"].split() for article in ("", "ال") for end in ("", "ة")
 }
+
+
+def arabic_lemmas() -> list[Sentence]:
+    """The listed irregular words, each after a particle that settles its case or mood."""
+    phrases = []
+    for entry, (article, definite) in product(_LISTS["nouns"].split(), [("", "Ind"), ("ال", "Def")]):
+        form, lemma = entry.split(":")
+        gender, number = "Fem" if lemma.endswith("ة") else "Masc", "Sing" if form == lemma else "Plur"
+        feats = f"Case=Gen|Definite={definite}|Gender={gender}|Number={number}"
+        phrases.append([Word("في", "في", "ADP"), Word(article + form, lemma, "NOUN", NONE, feats)])
+    for entry, (prefix, gender) in product(_LISTS["verbs"].split(), [("ي", "Masc"), ("ت", "Fem")]):
+        stem, lemma = entry.split(":")
+        feats = f"Aspect=Imp|Gender={gender}|Mood=Ind|Number=Sing|Person=3|Tense=Pres|Voice=Act"
+        phrases.append([Word("إذ", "إذ", "CCONJ"), Word(prefix + stem, lemma, "VERB", NONE, feats)])
+    return [[Token(word.form, (word,)) for word in phrase] for phrase in phrases]
 
 
 def arabic_pud(path: Path) -> list[Sentence]:
     return [[_arabic_token(words) for words in _written_tokens([row for _, row in rows])] for rows in read_rows(path)]
+
+
+def with_item_labels(sentences: list[Sentence]) -> list[Sentence]:
+    """Some of `sentences` as items of a list, such as "( ب )", whose letters would otherwise pass for clitics."""
+    return [
+        [*(Token(form, (Word(form, form, tag),)) for form, tag in (("(", "PUNCT"), (letter, "X"), (")", "PUNCT"))), *s]
+        for letter, s in zip(_ITEM_LETTERS * 3, sentences, strict=False)
+    ]
 
 
 def _written_tokens(rows: list[list[str]]) -> Iterator[list[Word]]:
@@ -48,6 +65,9 @@ def _written_tokens(rows: list[list[str]]) -> Iterator[list[Word]]:
         if words and not (attached and _joins(words[-1].form, word.form)):
             yield words
             words = []
+        if words and words[-1].form + word.form in _SINGLE_WORDS:
+            whole = words.pop().form + word.form
+            word = Word(whole, whole)
         words.append(word._replace(upos="X") if upos == "PROPN" and _is_foreign(word, misc) else word)
         attached = "SpaceAfter=No" in misc
     yield words
@@ -95,21 +115,17 @@ def _restored(word: Word, before: list[str], form: str, after: list[str]) -> str
 def _padt_tag(word: Word) -> str:
     if word.form in ("-", "الـ"):
         return "PUNCT" if word.form == "-" else "PART"
-    if word.upos in ("VERB", "NOUN", "X", "PUNCT"):
+    if word.upos == "VERB" or (word.upos == "X" and FIXED_TAGS.get(word.form) != "NOUN"):
         return word.upos
-    if word.upos == "PROPN":
-        return "NOUN"
+    if word.form in FIXED_TAGS:
+        return FIXED_TAGS[word.form]
     if word.form in ("ما", "من") and word.upos == "PRON":
         return "DET"
-    if word.form == "إن":
-        return "SCONJ"
-    if word.form in _FUNCTION_TAGS:
-        return _FUNCTION_TAGS[word.form]
     if word.upos == "ADV":  # PADT tags an adverbial by what it is made from
         return "ADJ" if word.form.endswith("يا") else "NOUN"
     if word.upos == "AUX" and not word.form.startswith("ليس"):
         return "VERB"
-    return "NOUN" if word.upos == "DET" else word.upos
+    return "NOUN" if word.upos in ("DET", "PROPN") else word.upos
 
 
 def english(path: Path) -> list[Sentence]:

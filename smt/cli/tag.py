@@ -7,8 +7,19 @@ from typing import Annotated
 
 import typer
 
-from smt.cli.options import Encoding, Input, Json, Language, Output, Quiet, Seed, Threads, say, show_progress
-from smt.errors import SmtError
+from smt.cli.options import (
+    Encoding,
+    Input,
+    Json,
+    Language,
+    Output,
+    Quiet,
+    Seed,
+    Threads,
+    require_apart,
+    say,
+    show_progress,
+)
 
 app = typer.Typer()
 tagger_app = typer.Typer(help="Train and score built-in taggers.", no_args_is_help=True)
@@ -34,6 +45,7 @@ def tag(
     from smt.factors import load_tagger
     from smt.text import Tokenizer
 
+    require_apart([output], [path])
     names = [name.strip() for name in factors.lower().split(",")]
     annotator, tokenizer = load_tagger(tagger, lang), Tokenizer(lang)
     annotator.require(names)
@@ -85,7 +97,7 @@ def train(
 @tagger_app.command("eval")
 def evaluate(
     treebank: Treebank,
-    tagger: Annotated[str, typer.Option(help="A trained tagger's folder, or builtin with --lang.")],
+    tagger: Annotated[str, typer.Option(help="A trained tagger's folder, or builtin, stanza or nltk with --lang.")],
     lang: Language = "",
     as_json: Json = False,
     threads: Threads = None,
@@ -93,14 +105,12 @@ def evaluate(
 ) -> None:
     """Score a tagger from 0 to 100: upos, xpos, feats and lemma on gold words, and word_f1 of its splits."""
     from smt.corpus.conllu import read_treebank
-    from smt.factors import BuiltinTagger, evaluate_tagger, load_tagger
+    from smt.factors import evaluate_tagger, load_tagger
+    from smt.factors.loading import NAMES
 
-    if tagger.lower() == "builtin" and not lang:
-        raise typer.BadParameter("say which built-in tagger with --lang.", param_hint="--tagger")
-    loaded = None if tagger.lower() in ("stanza", "nltk") else load_tagger(tagger, lang)
-    if not isinstance(loaded, BuiltinTagger):
-        raise SmtError(f"{tagger} has its own scorer. Give builtin or the folder that `smt tagger train` wrote.")
-    scores = evaluate_tagger(loaded, read_treebank(treebank, encoding), threads=threads)
+    if tagger.lower() in NAMES and not lang:
+        raise typer.BadParameter(f"{tagger} needs --lang.", param_hint="--tagger")
+    scores = evaluate_tagger(load_tagger(tagger, lang), read_treebank(treebank, encoding), threads=threads)
     if as_json:
         print(json.dumps({name: score and round(score, 2) for name, score in scores.items()}))
     else:

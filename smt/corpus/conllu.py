@@ -102,7 +102,7 @@ def fuse(words: Sequence[Word], factor: str, penn: bool) -> str:
             value = words[host].form if words[host].lemma == NONE else words[host].lemma
         else:
             value = "+".join(w.feats.replace("|", ";") if i == host else w.form for i, w in enumerate(words))
-    return _BLANKS.sub("_", value).replace("|", "¦")
+    return _BLANKS.sub("_", value).replace("|", "¦") or NONE
 
 
 def _host_rank(word: Word) -> tuple[bool, bool, int]:

@@ -71,6 +71,11 @@ class Words:
     lexicons: Mapping[str, Lookup]
     given: Mapping[str, Array] = field(default_factory=dict)
 
+    @property
+    def each(self) -> Ids:
+        """The words' own numbers."""
+        return np.arange(len(self.rows), dtype=np.int32)
+
     def offers(self, source: str) -> bool:
         return source in {"shape", "length", *self.forms.spellings, *self.lexicons, *self.given}
 

@@ -1,23 +1,24 @@
-"""The built-in tagger. Python works once per distinct word or analysis; only kernels and numpy touch each token."""
+"""The built-in tagger: its stages in order, and how it is stored."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from smt._ext.tagger_atoms import number_pairs
-from smt.arrays import Array, Ids, Offsets, gather_runs
-from smt.corpus.conllu import NONE, Word, fuse
+from smt.arrays import Array, Ids, gather_runs
+from smt.corpus.conllu import NONE, Word
 from smt.corpus.files import StrPath
 from smt.corpus.store import Component, described_by, load_folder, save_folder
 from smt.corpus.text import Text
 from smt.corpus.vocabulary import Vocabulary
 from smt.factors.atoms import Forms, Lookup, Words
+from smt.factors.lemmatizer import Lemmatizer
 from smt.factors.lexicon import Lexicon
-from smt.factors.stages import Lemmatizer, MorphStage, PosStage, Segmenter
+from smt.factors.segmenter import Segmenter
+from smt.factors.stages import MorphStage, PosStage
 from smt.factors.tagger import Tagger
 from smt.text.clitics import mark_clitics
 from smt.work import Progress
@@ -25,17 +26,9 @@ from smt.work import Progress
 KIND, VERSION = "tagger", 1
 
 
-def places_in(ends: Offsets) -> Ids:
-    """For each word of the tokens that `ends` bounds: 1 if another precedes it in its token, plus 2 if one follows."""
-    places = np.full(ends[-1], 3, np.int32)
-    places[ends[:-1]] -= 1
-    places[ends[1:] - 1] -= 2
-    return places
-
-
 @dataclass(frozen=True)
 class BuiltinTagger(Tagger):
-    """A stage is None if the treebank had nothing to teach it. `penn` says that "pos" is the Penn tag."""
+    """A stage is None if the treebank had nothing to teach it."""
 
     lexicons: Mapping[str, Lexicon]
     segmenter: Segmenter | None
@@ -50,16 +43,15 @@ class BuiltinTagger(Tagger):
         return tuple(factor for factor, stage in stages.items() if stage)
 
     def split(self, text: Text, *, threads: int | None = None) -> tuple[Ids, Text]:
-        """A row for each token of `text`, and a Text whose rows hold those tokens' words."""
         text = _compacted(text)
+        if not self.segmenter:
+            return super().split(text)
         forms = Forms(text.vocabulary.words)
-        edits = np.zeros_like(text.ids)
-        if self.segmenter:
-            tokens = Words(forms, np.arange(len(forms.text), dtype=np.int32), self._lookups)
-            edits = self.segmenter.label(tokens, text.ids, text.offsets, threads)
+        tokens = Words(forms, np.arange(len(forms.text), dtype=np.int32), self._lookups)
+        edits = self.segmenter.label(tokens, text.ids, text.offsets, threads)
         rows, firsts = number_pairs(text.ids, edits)
         return rows, Text.from_sentences(
-            self.segmenter.split(forms.cased[token], edit) if self.segmenter and edit else [forms.written[token]]
+            self.segmenter.split(forms.cased[token], edit) if edit else [forms.written[token]]
             for token, edit in zip(text.ids[firsts].tolist(), edits[firsts].tolist(), strict=True)
         )
 
@@ -71,9 +63,8 @@ class BuiltinTagger(Tagger):
         return Text(marked.ids[positions], ends[text.offsets], marked.vocabulary)
 
     def analyse(
-        self, text: Text, places: Ids, factors: Sequence[str], *, threads: int | None = None
+        self, text: Text, places: Ids, factors: Sequence[str], *, threads: int | None, progress: Progress
     ) -> tuple[Ids, list[Word]]:
-        """For each of the words in `text`, an index into the distinct analyses, which fill what `factors` need."""
         forms, lookups = Forms(text.vocabulary.words), self._lookups
         given: dict[str, Array] = {"place": places}
 
@@ -82,32 +73,19 @@ class BuiltinTagger(Tagger):
 
         ids, firsts = number_pairs(text.ids, places)
         given["tag"] = self.pos.label(distinct(), ids, text.offsets, threads)
+        progress("Tagging", 1, 3)
         ids, firsts = number_pairs(ids, given["tag"])
         feats = lemmas = [NONE] * len(firsts)
         if self.morph and {"lemma", "morph"} & {*factors}:
             given["morph"] = self.morph.label(distinct(), ids, text.offsets, threads)
             ids, firsts = number_pairs(ids, given["morph"])
             feats, lemmas = [self.morph.feats[i] for i in given["morph"][firsts].tolist()], [NONE] * len(firsts)
+        progress("Tagging", 2, 3)
         if self.lemmatizer and "lemma" in factors:
             lemmas = self.lemmatizer.lemmas(distinct(), threads)
         tags = [self.pos.tags[tag] for tag in given["tag"][firsts].tolist()]
         columns = zip(text.ids[firsts].tolist(), lemmas, tags, feats, strict=True)
         return ids, [Word(forms.cased[row], lemma, upos, xpos, morph) for row, lemma, (upos, xpos), morph in columns]
-
-    def _annotate(self, text: Text, factors: Sequence[str], threads: int | None, progress: Progress) -> dict[str, Text]:
-        progress("Tagging", 0, 2)
-        rows, pieces = self.split(text, threads=threads)
-        positions, ends = gather_runs(pieces.offsets, rows)
-        progress("Tagging", 1, 2)
-        words = Text(pieces.ids[positions], ends[text.offsets], pieces.vocabulary)
-        ids, analyses = self.analyse(words, places_in(pieces.offsets)[positions], factors, threads=threads)
-        numbers, firsts = _number_runs(ids, ends)
-        positions, offsets = gather_runs(ends, firsts)
-        flat = [analyses[i] for i in ids[positions].tolist()]
-        tokens = [flat[start:end] for start, end in pairwise(offsets.tolist())]
-        values = {factor: Text.from_sentences([[fuse(t, factor, self.penn) for t in tokens]]) for factor in factors}
-        progress("Tagging", 2, 2)
-        return {factor: Text(value.ids[numbers], text.offsets, value.vocabulary) for factor, value in values.items()}
 
     @property
     def _lookups(self) -> dict[str, Lookup]:
@@ -140,7 +118,10 @@ class BuiltinTagger(Tagger):
             if morph and len(morph.by_tag) != len(pos.tags):
                 raise ValueError("the tags and their features disagree")
             segmenter, lemmatizer = stage(Segmenter, "segmenter"), stage(Lemmatizer, "lemmatizer")
-            return cls(lexicons, segmenter, pos, morph, lemmatizer, settings["penn"])
+            tagger = cls(lexicons, segmenter, pos, morph, lemmatizer, settings["penn"])
+            # A template that reads what the tagger lacks would otherwise fail only in use.
+            tagger.annotate(Text.from_sentences([]), tagger.factors, threads=1)
+        return tagger
 
     def save(self, folder: StrPath) -> None:
         save_folder(folder, KIND, {KIND: self.pack()})
@@ -158,12 +139,3 @@ def _compacted(text: Text) -> Text:
         return text
     words = Vocabulary(text.vocabulary.words[i] for i in np.flatnonzero(used).tolist())
     return Text((np.cumsum(used, dtype=np.int32) - 1)[text.ids], text.offsets, words)
-
-
-def _number_runs(ids: Ids, ends: Offsets) -> tuple[Ids, Offsets]:
-    """Like `number_pairs`, for the runs `ids[ends[i]:ends[i + 1]]`, none of which is empty."""
-    lengths, numbers = np.diff(ends), ids[ends[:-1]]
-    for position in range(1, lengths.max(initial=0)):
-        longer = np.flatnonzero(lengths > position)
-        numbers[longer] = numbers.max() + 1 + number_pairs(numbers[longer], ids[ends[longer] + position])[0]
-    return number_pairs(numbers, numbers)

@@ -38,6 +38,11 @@ class Edit(NamedTuple):
                     return cls(word[:start], front, word[start + size :], back)
         return cls() if word == result else cls(word, result, whole=True)
 
+    @property
+    def ends(self) -> tuple[str, str]:
+        """Names for what it does at each end, as parts of a label."""
+        return f"<{self.old_front}>{self.front}", f">{self.old_back}>{self.back}"
+
     def apply(self, word: str) -> str:
         core = word[len(self.old_front) : len(word) - len(self.old_back)]
         return self.front + (core.lower() if self.lower else core) + self.back

@@ -1,21 +1,22 @@
-"""Scoring a built-in tagger against a treebank."""
+"""Scoring a tagger against a treebank."""
 
 from collections.abc import Sequence
 
 from smt.corpus.conllu import NONE, Sentence, Word, words_in
-from smt.factors.builtin import BuiltinTagger
+from smt.factors.tagger import Tagger
 from smt.factors.training import tokens_of, words_of
 from smt.text import normalize
+from smt.work import silent
 
 
 def evaluate_tagger(
-    tagger: BuiltinTagger, sentences: Sequence[Sentence], *, threads: int | None = None
+    tagger: Tagger, sentences: Sequence[Sentence], *, threads: int | None = None
 ) -> dict[str, float | None]:
     """Scores from 0 to 100: "upos", "xpos", "feats" and "lemma" on gold words, and "word_f1" on gold tokens.
 
     A score is None if the treebank or the tagger lacks that column.
     """
-    ids, analyses = tagger.analyse(*words_of(sentences), tagger.factors, threads=threads)
+    ids, analyses = tagger.analyse(*words_of(sentences), tagger.factors, threads=threads, progress=silent)
     gold, guessed = words_in(sentences), [analyses[i] for i in ids.tolist()]
     scores = {column: _accuracy(gold, guessed, column) for column in ("upos", "xpos", "feats", "lemma")}
     return scores | {"word_f1": _word_f1(tagger, sentences, threads)}
@@ -28,7 +29,7 @@ def _accuracy(gold: Sequence[Word], guessed: Sequence[Word], column: str) -> flo
     return 100 * sum(a == b or normalize(a) == b for a, b in zip(truths, guesses, strict=True)) / len(truths)
 
 
-def _word_f1(tagger: BuiltinTagger, sentences: Sequence[Sentence], threads: int | None) -> float:
+def _word_f1(tagger: Tagger, sentences: Sequence[Sentence], threads: int | None) -> float:
     """As in the CoNLL 2018 shared task, a token's words match by their longest common subsequence, in any case."""
     rows, pieces = tagger.split(tokens_of(sentences), threads=threads)
     splits = [[normalize(word).lower() for word in words] for words in pieces.sentences()]

@@ -11,7 +11,7 @@ from smt.arrays import Array, Ids, Offsets
 from smt.corpus.text import Text
 from smt.factors.atoms import Forms, Lookup
 from smt.factors.classes import induce_classes
-from smt.work import Progress
+from smt.work import Progress, silent
 
 _FOLDS = 10
 _RARE_LABEL = 0.1  # a label with a lower share of a word's uses is taken for noise
@@ -93,7 +93,7 @@ def folds_of(offsets: Offsets) -> Array:
     return np.repeat(np.arange(sentences) * _FOLDS // max(sentences, 1), np.diff(offsets))
 
 
-def raw_lexicon(text: Text, *, seed: int, threads: int | None, progress: Progress) -> Lexicon:
+def raw_lexicon(text: Text, *, seed: int = 0, threads: int | None = None, progress: Progress = silent) -> Lexicon:
     """The commoner words of unlabelled text, with their `frequency` and their `coarse` and `fine` classes."""
     folded = Text.from_sentences([Forms(text.vocabulary.words).text])
     text = Text(folded.ids[text.ids], text.offsets, folded.vocabulary)

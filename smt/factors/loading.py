@@ -6,19 +6,24 @@ from pathlib import Path
 from smt.corpus.text import Text
 from smt.errors import SmtError
 from smt.factors.builtin import BuiltinTagger
+from smt.factors.libraries import NltkTagger, StanzaTagger
 from smt.factors.tagger import Tagger
 
 BUNDLED = Path(__file__).with_name("bundled")
-_NAMES = ("builtin", "stanza", "nltk")
+NAMES = ("builtin", "stanza", "nltk")
 
 
 def load_tagger(name: str, lang: str) -> Tagger:
     """The tagger "builtin", "stanza" or "nltk" for `lang`, or the one that was trained into the folder `name`."""
     if name.lower() == "builtin":
         return bundled_tagger(lang)
+    if name.lower() == "stanza":
+        return StanzaTagger(lang, bundled_tagger(lang) if lang == "ar" else None)
+    if name.lower() == "nltk":
+        return NltkTagger(lang)
     if not Path(name).exists():
-        nearest = "".join(f" Did you mean {match}?" for match in get_close_matches(name.lower(), _NAMES, 1))
-        raise SmtError(f"{name}: no such tagger. Give {', '.join(_NAMES)} or the folder of a trained one.{nearest}")
+        nearest = "".join(f" Did you mean {match}?" for match in get_close_matches(name.lower(), NAMES, 1))
+        raise SmtError(f"{name}: no such tagger. Give {', '.join(NAMES)} or the folder of a trained one.{nearest}")
     return BuiltinTagger.load(name)
 
 

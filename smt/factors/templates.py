@@ -76,5 +76,7 @@ LEMMATISING = [
         morph text(-2:), morph text(:1) length, morph text(:2) length, text(2:), text(1:), tag tags(:-1), tag tags(:-2)
         tag tags(:-3), tag tags(:-3+e), tag tags(:-4), tag frequency(:-2+ة), tag frequency(:-2), tag frequency(:-1)
         tag frequency(ا+1:), tag frequency(1:), text(:2) frequency(2:)
+        text(-2:) frequency(:-2) frequency(:-2+ة), text(-1:) frequency frequency(:-1), tag frequency(ا+1:+ت)
+        tag frequency(1:+ت), tag frequency(ا+:), tag coarse(1:), tag coarse(ا+1:), tag coarse(:-2), tag coarse(:-1)
     """),
 ]

@@ -12,10 +12,13 @@ from smt.corpus.text import Text
 from smt.corpus.vocabulary import Vocabulary
 from smt.errors import SmtError
 from smt.factors.atoms import Forms, Words
-from smt.factors.builtin import BuiltinTagger, places_in
+from smt.factors.builtin import BuiltinTagger
 from smt.factors.labeller import TaggerSettings
+from smt.factors.lemmatizer import Lemmatizer
 from smt.factors.lexicon import Lexicon, Usage, folds_of
-from smt.factors.stages import Lemmatizer, MorphStage, PosStage, Segmenter
+from smt.factors.segmenter import Segmenter
+from smt.factors.stages import MorphStage, PosStage
+from smt.factors.tagger import places_in
 from smt.work import Progress, ordered_map, silent
 
 
