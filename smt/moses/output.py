@@ -104,5 +104,5 @@ def _span(start: int, end: int) -> str:
 def _links(found: NBest, rank: int) -> str:
     """Phrase by phrase in target order, and within a phrase by source word."""
     links = found.links_of(rank)
-    phrase = np.searchsorted(found.phrases_of(rank)[:, 2], links[:, 1], side="right")
-    return "".join(f"{i}-{j} " for i, j in links[np.lexsort([links[:, 1], links[:, 0], phrase])].tolist())
+    phrases = np.searchsorted(found.phrases_of(rank)[:, 2], links[:, 1], side="right")
+    return "".join(f"{i}-{j} " for _, i, j in sorted(np.column_stack([phrases, links]).tolist()))

@@ -51,7 +51,8 @@ def test_output_is_moses_to_the_character(toy, run_peer, flags):
 
 
 def test_mert_moses_tunes_with_our_decoder(toy, peer, run_peer):
-    source, reference = "the black cat the black cat\n" * 2, "le minou noir le minou noir"
+    source, reference = "the cat black the cat black\n" * 2, "le minou noir le minou noir"
+    toy.edit("[distortion-limit]\n6", "[distortion-limit]\n0")
     assert toy.decode(source)[0].strip() != reference
     toy.write("reference", f"{reference}\n" * 2)
     toy.write("smt-moses", f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m smt decode "$@"\n')
