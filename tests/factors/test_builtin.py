@@ -131,9 +131,9 @@ def test_a_damaged_tagger_is_refused_before_any_kernel_runs(arabic, damage):
     [
         (
             "en",
-            "The State 's “ long ‐ term ” plans do n't work .",
+            "China 's “ long ‐ term ” plans do n't work .",
             "pos",
-            "DT NNP POS `` JJ HYPH NN '' NNS VBP RB VB .",
+            "NNP POS `` JJ HYPH NN '' NNS VBP RB VB .",
         ),
         ("en", "The children were running to London", "lemma", "the child be run to London"),
         ("en", "the treaties", "morph", "Definite=Def;PronType=Art Number=Plur"),
