@@ -1,3 +1,4 @@
+import functools
 import subprocess
 import sys
 from pathlib import Path
@@ -29,3 +30,37 @@ def smt_cli():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def sample():
+    """The bundled sample: (English lines, Arabic lines) under "train", "dev" and "test"."""
+    folder = Path(__file__).resolve().parents[1] / "corpora"
+    parts = {part: (folder / f"sample.{part}.tsv").read_text("utf-8").splitlines() for part in ("train", "dev", "test")}
+    return {
+        part: tuple(map(list, zip(*(line.split("\t") for line in lines), strict=True))) for part, lines in parts.items()
+    }
+
+
+@pytest.fixture(scope="session")
+def sample_files(sample, tmp_path_factory):
+    """A folder with the sample as train.en, train.ar, dev.en and so on."""
+    folder = tmp_path_factory.mktemp("sample")
+    for part, sides in sample.items():
+        for lang, lines in zip(("en", "ar"), sides, strict=True):
+            (folder / f"{part}.{lang}").write_text("".join(f"{line}\n" for line in lines), "utf-8")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def sample_model(sample, tmp_path_factory):
+    """The folder of an untuned model of the sample, by preset. Do not change it."""
+    import smt
+
+    @functools.cache
+    def folder_of(system="surface"):
+        folder = tmp_path_factory.mktemp(system) / "model"
+        smt.train(*sample["train"], folder, system=system, tune=False)
+        return folder
+
+    return folder_of

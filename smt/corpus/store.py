@@ -21,6 +21,7 @@ from smt.errors import SmtError
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+_ARRAY_FILES = f"*.*.{'[0-9a-f]' * 8}.npy"
 _RESTORE = "Restore it from a copy, or train again."
 _UPGRADE = "Upgrade factored-smt to open it."
 
@@ -54,20 +55,16 @@ def described_by(folder: StrPath) -> Iterator[None]:
 
 
 def require_replaceable(folder: StrPath, kind: str) -> None:
-    """Refuse a destination that holds anything but an earlier folder of this kind, since saving replaces it whole."""
+    """Refuse a destination that is not new, empty or an earlier folder of this kind."""
     path = Path(folder)
     if not path.exists() or (path.is_dir() and not any(path.iterdir())):
         return
     try:
-        manifest = json.loads((path / MANIFEST).read_bytes())
-        ours = {MANIFEST, *(a["file"] for c in manifest["components"].values() for a in c["arrays"].values())}
-        same_kind = manifest["kind"] == kind
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
-        same_kind = False
-    if not same_kind:
-        raise SmtError(f"{folder}: exists and is not a {kind}, so it is left alone. Choose a new or empty folder.")
-    if others := sorted(p.name for p in path.iterdir() if p.name not in ours and not p.name.startswith(".")):
-        raise SmtError(f"{folder}: holds {others[0]}, which is not part of the {kind}. Move it or choose a new folder.")
+        _read_manifest(folder, kind)
+    except SmtError:
+        raise SmtError(
+            f"{folder}: exists and is not a {kind}, so it is left alone. Choose a new or empty folder."
+        ) from None
 
 
 def save_folder(folder: StrPath, kind: str, components: Mapping[str, Component]) -> None:
@@ -140,7 +137,7 @@ def _move_in(staged: Path, final: Path) -> None:
         staged.rename(final)
         return
     new = sorted(staged.iterdir(), key=lambda path: path.name == MANIFEST)
-    stale = {path.name for path in final.glob("*.npy")} - {path.name for path in new}
+    stale = {path.name for path in final.glob(_ARRAY_FILES)} - {path.name for path in new}
     for path in new:
         path.replace(final / path.name)
     for name in stale:
@@ -172,7 +169,7 @@ def _map_array(folder: Path, entry: Mapping[str, Any]) -> Array:
         array: Array = np.load(path, mmap_mode="r", allow_pickle=False)
         if array.dtype.str != entry["dtype"] or list(array.shape) != entry["shape"]:
             raise ValueError(f"it holds {array.dtype.str} {list(array.shape)}, not {entry['dtype']} {entry['shape']}")
-    except (OSError, ValueError, EOFError) as error:
-        reason = getattr(error, "strerror", None) or error
+    except Exception as error:  # numpy reports a damaged header in many ways
+        reason = getattr(error, "strerror", None) or str(error)[:80]
         raise SmtError(f"{path}: is not the file that the manifest lists ({reason}). {_RESTORE}") from None
     return np.asarray(array)

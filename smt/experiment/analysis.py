@@ -1,6 +1,6 @@
 """From one side's lines to tokens with factors, in training and in translation alike."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
@@ -97,11 +97,19 @@ class Tokens:
 
 
 class Reader:
-    """Tokenises raw text or, where the user's text brings the factors `given`, takes it apart."""
+    """Tokenises raw text or, where the user's text brings the factors `given`, takes it apart.
 
-    def __init__(self, lang: str, given: Sequence[str] = ()) -> None:
+    Compounds are split at their hyphens. Given the words that a model has `known`, a compound stays whole if the model
+    knows it so, or knows none of its parts, which keeps a name like Jean-Pierre together.
+    """
+
+    def __init__(self, lang: str, given: Sequence[str] = (), known: Container[str] | None = None) -> None:
         self.lang, self.given = lang, tuple(given)
-        self.split_chunk = lru_cache(_REMEMBERED_CHUNKS)(Tokenizer(lang, split_hyphens=True).split_chunk)
+
+        def is_split(compound: str, parts: Sequence[str]) -> bool:
+            return known is None or (compound.lower() not in known and any(part.lower() in known for part in parts))
+
+        self.split_chunk = lru_cache(_REMEMBERED_CHUNKS)(Tokenizer(lang, is_split).split_chunk)
 
     def read(self, text: Lines, chunks: Text | None = None) -> Tokens:
         """`chunks` saves work where the caller has `chunks_of(text)` already."""

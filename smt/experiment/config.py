@@ -1,7 +1,7 @@
 """A system's settings, as its TOML file spells them, and the checks that come before any training."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from smt.align import AlignSettings
 from smt.corpus.cleaning import CleanSettings
@@ -42,9 +42,18 @@ class SideConfig:
 
 @dataclass(frozen=True)
 class TranslationConfig:
+    """`max_length` takes the place of that of [phrases] for this table, unless it is 0."""
+
     source: tuple[str, ...] = (SURFACE,)
     target: tuple[str, ...] = (SURFACE,)
     limit: int = 20
+    max_length: int = 0
+
+    def __post_init__(self) -> None:
+        self.extraction(PhraseSettings())
+
+    def extraction(self, usual: PhraseSettings) -> PhraseSettings:
+        return replace(usual, max_length=self.max_length or usual.max_length)
 
 
 @dataclass(frozen=True)
@@ -81,6 +90,7 @@ class SystemConfig:
     """docs/configuration.md describes each setting. A table's feature is named for its place, as in `lm.surface`."""
 
     protect_numbers: bool = True
+    rescue_words: bool = True
     clean: CleanSettings = field(default_factory=CleanSettings)
     source: SideConfig = field(default_factory=SideConfig)
     target: SideConfig = field(default_factory=SideConfig)

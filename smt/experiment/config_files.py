@@ -67,12 +67,20 @@ def resolved(settings: Settings, folder: Path, visited: Sequence[Path] = ()) -> 
                 **own[side],
                 "tagger": tagger.lower() if tagger.lower() in _TAGGER_NAMES else str(folder / tagger),
             }
+    if isinstance(own.get("weights"), Mapping):
+        own["weights"] = dict(_by_dotted_name(own["weights"]))
     if "base" not in own:
         return own
     path = locate(str(own.pop("base")), BUNDLED / "systems", folder).resolve()
     if path in visited:
         raise SmtError(f"{path}: is its own base. Let the chain of bases end at a preset.")
     return merged(resolved(read_toml(path), path.parent, [*visited, path]), own)
+
+
+def _by_dotted_name(table: Settings, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """TOML reads the key lm.pos as a table in a table, but it is one feature's name."""
+    for key, value in table.items():
+        yield from _by_dotted_name(value, f"{prefix}{key}.") if isinstance(value, Mapping) else [(prefix + key, value)]
 
 
 def system_from(settings: Settings) -> SystemConfig:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from smt.corpus.store import Component
 from smt.corpus.text import Text
 from smt.decode import Given, NBest, Origin, Sentence, encode
-from smt.experiment.analysis import Annotator, Lines, Reader, Tokens
+from smt.experiment.analysis import SURFACE, Annotator, Lines, Reader, Tokens
 from smt.experiment.extensions import Extension, function_named
 from smt.experiment.glossary import Glossary
 from smt.experiment.typist import Typist
@@ -32,9 +32,11 @@ class Input:
 
 @dataclass(frozen=True)
 class Pipeline:
-    """Attributes:
-    tagger_name: The source side's tagger, if it needs one; a built-in one is stored with the model.
-    custom: The functions of the source side's own factors.
+    """Both sides' readers and words, and what else translating needs of training.
+
+    Attributes:
+        tagger_name: The source side's tagger, if it needs one; a built-in one is stored with the model.
+        custom: The functions of the source side's own factors.
     """
 
     source_reader: Reader
@@ -129,10 +131,11 @@ class Pipeline:
             tagger = (
                 BuiltinTagger.unpack(stored) if stored else load_tagger(settings["tagger"], settings["source"]["lang"])
             )
+        source = Words.unpack(components["source"])
         return cls(
-            Reader(**settings["source"]),
+            Reader(**settings["source"], known=source.vocabularies[SURFACE]),
             Reader(**settings["target"]),
-            Words.unpack(components["source"]),
+            source,
             Words.unpack(components["target"]),
             Typist.unpack(components["typist"]),
             settings["tagger"],

@@ -1,7 +1,7 @@
 """Estimates the tables and language models that a system's settings name."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from smt.experiment.analysis import SURFACE
 from smt.experiment.config import ReorderingConfig, SystemConfig
 from smt.lm import estimate
 from smt.phrases import PhraseTable, ReorderingModel, extract_orientations, extract_phrases, generation_table
+from smt.phrases.stranded import stranded_links, with_word_pairs
 from smt.text.numbers import number_mark
 from smt.work import Progress
 
@@ -30,7 +31,7 @@ class Estimation:
     progress: Progress
 
     def estimate(self) -> list[features.Feature]:
-        tables = list(self._phrase_features())
+        tables = list((self._rescued() if self.config.rescue_words else self)._phrase_features())
         return [
             *self._language_models(),
             *tables,
@@ -40,6 +41,11 @@ class Estimation:
             features.PhrasePenalty("phrases"),
             features.UnknownPenalty("unknown"),
         ]
+
+    def _rescued(self) -> "Estimation":
+        tokens = stranded_links(self.source[SURFACE], self.target[SURFACE], self.links, self.config.phrases.max_length)
+        source, target, links = with_word_pairs(self.source, self.target, self.links, tokens)
+        return replace(self, source=source, target=target, links=links)
 
     def _language_models(self) -> Iterator[features.Feature]:
         for name, settings in self.config.lm.items():
@@ -56,7 +62,7 @@ class Estimation:
             table = extract_phrases(
                 *self._texts(step.source, step.target),
                 self.links,
-                self.config.phrases,
+                step.extraction(self.config.phrases),
                 ReorderingModel.parse(waiting[companion].model) if companion else None,
                 marks=self._marks if self.config.protect_numbers else None,
                 threads=self.threads,

@@ -193,9 +193,11 @@ class Trainer:
         """An untuned model of the pairs `rows`, or of all."""
         source_tokens, target_tokens = (s.tokens if rows is None else s.tokens.select(rows) for s in (source, target))
         tagged = any(name in TAGGED and name not in source.reader.given for name in config.source_factors)
+        # A model of CoNLL-U text takes raw input, unless it reads one of the file's factors.
+        brought = config.source.given or set(source.reader.given[1:]) & set(config.source_factors)
         pipeline = Pipeline(
-            source.reader,
-            target.reader,
+            Reader(source.reader.lang, source.reader.given if brought else (), source_tokens.surface.vocabulary),
+            Reader(target.reader.lang, config.target.given),
             Words.of({name: source_tokens.factors[name] for name in config.source_factors}),
             Words.of({name: target_tokens.factors[name] for name in config.target_factors}),
             Typist.learn(self._read(1, config.target)[2], target_tokens.typed),

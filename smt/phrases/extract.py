@@ -75,7 +75,7 @@ class _Extraction:
     def run(
         self, source: Side, target: Side, links: Links, marks: tuple[Hashes, Hashes] | None, with_counts: bool
     ) -> tuple[PhraseTable, Offsets]:
-        self._progress("extracting phrases", 0, 0)
+        self._progress("Extracting phrases", 0, 0)
         counted = self._count(_aligned_corpus(source, target, links, marks), source.keys)
         pieces = sorted(counted, key=lambda piece: piece.depth)
         nodes = [piece.level.nodes() for piece in pieces]
@@ -114,7 +114,7 @@ class _Extraction:
             for depth, level in enumerate(levels, 1):
                 self._scorer.add(level)
                 yield _Piece(depth, level, *sets)
-            self._progress("extracting phrases", done, len(shards))
+            self._progress("Extracting phrases", done, len(shards))
 
     def _score(self, pieces: Sequence[_Piece], first_rows: Offsets, keep: int, columns: Columns) -> None:
         smoothing = self._settings.smoothing
@@ -125,7 +125,7 @@ class _Extraction:
             self._scorer.score(level, link_sets, orientation_sets, keep, columns, first_rows[number])
 
         for done, _ in enumerate(ordered_map(score, range(len(pieces)), self._threads), 1):
-            self._progress("scoring phrases", done, len(pieces))
+            self._progress("Scoring phrases", done, len(pieces))
 
     def _orientations(self) -> Floats:
         if self._reordering is None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, get_args
 
-from smt.errors import SmtError
+from smt.errors import SmtError, nearest
 
 Kind: TypeAlias = Literal["wbe", "phrase", "hier"]
 Orientations: TypeAlias = Literal["msd", "mslr", "monotonicity", "leftright"]
@@ -55,7 +55,9 @@ class ReorderingModel:
         for part in name.strip().lower().replace("unidirectional", "backward").split("-"):
             if part == "collapseff":
                 raise SmtError(f"Reordering model {name!r}: collapseff is not supported. Use allff, and tune again.")
-            if part != "allff" and (part not in _FIELD_OF or given.setdefault(_FIELD_OF[part], part) != part):
+            if part != "allff" and part not in _FIELD_OF:
+                raise SmtError(f"Reordering model {name!r}: {part!r} is unknown. {nearest(part, _FIELD_OF)}")
+            if part != "allff" and given.setdefault(_FIELD_OF[part], part) != part:
                 raise SmtError(f"Reordering model {name!r}: {part!r} does not belong in it. {_REMEDY}")
         if not {"orientations", "conditioned"} <= given.keys():
             raise SmtError(f"Reordering model {name!r} is incomplete. {_REMEDY}")

@@ -4,7 +4,7 @@ Each chunk, a run of characters between spaces, is split by itself, so a corpus 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from smt.text.normalization import ARABIC_LETTERS, normalize
@@ -57,11 +57,11 @@ class Tokenizer:
 
     Attributes:
         lang: English also splits off 's, n't and the like.
-        split_hyphens: Split compounds, with JOINER between their parts.
+        splits_compound: Decides from a compound and its parts whether to split it, with JOINER between them.
     """
 
     lang: str
-    split_hyphens: bool = False
+    splits_compound: Callable[[str, Sequence[str]], bool] | None = None
 
     def tokenize(self, line: str) -> list[str]:
         return [token for chunk in line.split() for token in self.split_chunk(chunk)]
@@ -84,8 +84,9 @@ class Tokenizer:
         for piece in re.split("(/)", word):
             clitic = _FINAL_CLITIC.fullmatch(piece) if self.lang == "en" else None
             stem = clitic[1] if clitic else piece
-            if self.split_hyphens and "." not in stem:
-                stem = _SPLIT_HYPHEN.sub(f" {JOINER} ", stem)
+            parts = _SPLIT_HYPHEN.split(stem) if self.splits_compound and "." not in stem else ()
+            if self.splits_compound and parts[1:] and self.splits_compound(stem, parts):
+                stem = f" {JOINER} ".join(parts)
             yield from stem.split()
             if clitic:
                 yield clitic[2]

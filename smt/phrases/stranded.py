@@ -1,0 +1,48 @@
+"""Gives a translation to the words that extraction would leave without one of their own.
+
+A rare word often shares its target word with a neighbour wherever it occurs, so no phrase pair holds it alone, and
+the decoder would copy it as unknown although training has seen it.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from smt.arrays import Offsets
+from smt.corpus.links import Links
+from smt.corpus.text import Text
+from smt.phrases.side import Side, linked_tokens
+
+
+def stranded_links(source: Text, target: Text, links: Links, max_length: int) -> tuple[Offsets, Offsets]:
+    """The source and the target token of each link of a word that is never a source phrase by itself."""
+    first, second = linked_tokens(Side.of([source]), Side.of([target]), links)
+    starts = np.flatnonzero(np.diff(first, prepend=-1))
+    sizes = np.diff(starts, append=len(first))
+    low, high = second[starts], second[starts + sizes - 1] + 1
+    links_before = np.concatenate([[0], np.cumsum(np.bincount(second, minlength=len(target.ids)))])
+    alone = (links_before[high] - links_before[low] == sizes) & (high - low <= max_length)
+    extracted = np.zeros(len(source.vocabulary), bool)
+    extracted[source.ids[first[starts[alone]]]] = True
+    stranded = ~extracted[source.ids[first]]
+    return first[stranded], second[stranded]
+
+
+def with_word_pairs(
+    source: Mapping[str, Text], target: Mapping[str, Text], links: Links, tokens: tuple[Offsets, Offsets]
+) -> tuple[dict[str, Text], dict[str, Text], Links]:
+    """The corpus, given by factor, followed by a one-word sentence pair for each source and target token."""
+    steps = np.arange(1, len(tokens[0]) + 1)
+
+    def lengthened(offsets: Offsets) -> Offsets:
+        return np.concatenate([offsets, offsets[-1] + steps])
+
+    longer = [
+        {
+            name: Text(np.concatenate([text.ids, text.ids[added]]), lengthened(text.offsets), text.vocabulary)
+            for name, text in side.items()
+        }
+        for side, added in zip((source, target), tokens, strict=True)
+    ]
+    pairs = np.concatenate([links.pairs, np.zeros((len(steps), 2), np.int32)])
+    return longer[0], longer[1], Links(pairs, lengthened(links.offsets))
