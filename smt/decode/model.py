@@ -8,6 +8,7 @@ import numpy as np
 
 from smt.arrays import Array, Bools, Doubles, offsets_of
 from smt.decode.features import Feature, Generation, Ngrams, TableFeature
+from smt.decode.operations import Operations
 from smt.errors import SmtError, nearest
 
 MAX_FACTORS = 16
@@ -49,6 +50,8 @@ class LogLinearModel:
                 )
             elif isinstance(feature, Ngrams):
                 fits &= feature.factor in target
+            elif isinstance(feature, Operations):
+                fits &= feature.source_factor in source and feature.target_factor in target
         if not fits:
             raise ValueError("a feature reads a factor that the words do not have")
 

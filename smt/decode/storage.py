@@ -7,8 +7,10 @@ from typing import Any
 from smt.corpus.store import Component
 from smt.decode import features
 from smt.decode.model import LogLinearModel, Path
+from smt.decode.operations import Operations
 from smt.decode.python_features import PhraseFunction, SentenceFunction
 from smt.lm.model import LanguageModel
+from smt.phrases.operations import OperationModel
 from smt.phrases.orientation import ReorderingModel
 from smt.phrases.table import PhraseTable
 
@@ -19,6 +21,7 @@ _KINDS: dict[str, type[features.Feature]] = {
     "distortion": features.Distortion,
     "unknown-penalty": features.UnknownPenalty,
     "ngrams": features.Ngrams,
+    "operations": Operations,
     "reordering": features.Reordering,
     "translation": features.Translation,
     "generation": features.Generation,
@@ -34,7 +37,7 @@ def pack_model(model: LogLinearModel) -> dict[str, Component]:
     names: dict[int, str] = {}
 
     def stored(value: object) -> object:
-        if isinstance(value, PhraseTable | LanguageModel):
+        if isinstance(value, PhraseTable | LanguageModel | OperationModel):
             if id(value) not in names:
                 names[id(value)] = f"{'table' if isinstance(value, PhraseTable) else 'lm'}{len(names)}"
                 components[names[id(value)]] = value.pack()
@@ -65,6 +68,8 @@ def unpack_model(components: Mapping[str, Component], function_of: Callable[[str
             values["table"] = tables[values["table"]]
         if kind == "ngrams":
             values["model"] = LanguageModel.unpack(components[values["model"]])
+        elif kind == "operations":
+            values["model"] = OperationModel.unpack(components[values["model"]])
         elif kind == "reordering":
             values["model"] = ReorderingModel.parse(values["model"])
         elif kind.endswith("-function"):

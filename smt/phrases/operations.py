@@ -1,0 +1,62 @@
+"""The operation sequence model: n-grams over the steps that write a sentence pair. See docs/operation-sequence.md."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from smt._ext.operation_ids import build_table, look_up
+from smt._ext.operation_sequence import convert_corpus
+from smt._ext.phrase_numbering import number_keys
+from smt.arrays import Hashes, Offsets
+from smt.corpus.links import Links
+from smt.corpus.store import Component
+from smt.corpus.text import Text
+from smt.corpus.vocabulary import Vocabulary
+from smt.lm.kneser_ney import estimate
+from smt.lm.model import LanguageModel
+from smt.work import Progress, silent
+
+_KIND, _VERSION = "operation-model", 1
+
+
+def operation_keys(source: Text, target: Text, links: Links) -> tuple[Hashes, Offsets]:
+    """The hashes of each pair's operations, and their offsets."""
+    if not len(source) == len(target) == len(links):
+        raise ValueError("the two sides and the links differ in their number of pairs")
+    arrays = source.ids, source.offsets, target.ids, target.offsets, links.pairs, links.offsets
+    return convert_corpus(*map(np.ascontiguousarray, arrays))
+
+
+@dataclass(frozen=True)
+class OperationModel:
+    """`ngrams` knows an operation by the slot of its hash in `table`, which cython_ext/operation_ids.pxd describes."""
+
+    table: Hashes
+    ngrams: LanguageModel
+
+    @classmethod
+    def estimate(
+        cls,
+        source: Text,
+        target: Text,
+        links: Links,
+        order: int,
+        *,
+        threads: int | None = None,
+        progress: Progress = silent,
+    ) -> "OperationModel":
+        keys, offsets = operation_keys(source, target, links)
+        table = build_table(number_keys(keys.view(np.int64))[0].view(np.uint64))
+        text = Text(look_up(table, keys), offsets, Vocabulary())  # operations have no spelling
+        return cls(table, estimate(text, order, threads=threads, progress=progress))
+
+    def pack(self) -> Component:
+        ngrams = self.ngrams.pack()
+        settings = {"ngrams": {"kind": ngrams.kind, "version": ngrams.version, "settings": ngrams.settings}}
+        return Component(_KIND, _VERSION, {"table": self.table, **ngrams.arrays}, settings)
+
+    @classmethod
+    def unpack(cls, component: Component) -> "OperationModel":
+        arrays = dict(component.expect(_KIND, _VERSION).arrays)
+        table = arrays.pop("table")
+        return cls(table, LanguageModel.unpack(replace(component, arrays=arrays, **component.settings["ngrams"])))
