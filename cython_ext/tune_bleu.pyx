@@ -114,3 +114,17 @@ def corpus_bleu(statistics):
     """The BLEU of some candidates together, given their rows."""
     cdef const i64[::1] sums = statistics.sum(axis=0, dtype=np.int64)
     return bleu_of(&sums[0])
+
+
+def bleu_in_context(const i32[:, ::1] statistics, const i64[::1] context, i64 copies):
+    """For each candidate, the BLEU of some `copies` of it together with a text whose rows add up to `context`."""
+    scores = np.empty(statistics.shape[0])
+    cdef double[::1] bleu = scores
+    cdef vector[i64] sums = vector[i64](<size_t>COLUMNS)
+    cdef i64 candidate, column
+    with nogil:
+        for candidate in range(statistics.shape[0]):
+            for column in range(COLUMNS):
+                sums[column] = context[column] + copies * statistics[candidate, column]
+            bleu[candidate] = bleu_of(sums.data())
+    return scores

@@ -26,6 +26,8 @@ app = typer.Typer()
 
 class Method(StrEnum):
     MERT = auto()
+    MIRA = auto()
+    PRO = auto()
 
 
 @app.command()

@@ -9,9 +9,10 @@ from smt._ext.tune_bleu import corpus_bleu
 from smt.arrays import Bools, Doubles
 from smt.corpus.text import Text
 from smt.errors import SmtError
-from smt.tune.mert import optimise, rescaled
+from smt.tune import mert, pairwise
 from smt.tune.pool import Candidates, Pool, References
 from smt.tune.settings import TuneSettings
+from smt.tune.weights import rescaled
 from smt.work import Progress, silent
 
 _STEP = "Tuning"
@@ -42,20 +43,23 @@ def tune(
     """Improve `weights` for `decode`, which translates the development set under the weights that it is given.
 
     The magnitudes of the tunable weights sum to 1, from the first decoding on. The others keep their values.
+    If the candidates have indicators, their weights follow those of the features that `tunable` describes.
     """
-    if len(weights) != len(tunable) or not np.isfinite(weights).all():
+    if len(weights) < len(tunable) or not np.isfinite(weights).all():
         raise SmtError(f"Tuning needs {len(tunable)} finite starting weights, one for each feature, not {weights}.")
     targets, random = References(references), np.random.default_rng(seed)
+    optimise = mert.optimise if settings.method == "mert" else pairwise.optimise
     tried: list[Doubles] = []
     history: list[float] = []
 
     def try_out(weights: Doubles) -> Pool:
         progress(_STEP, len(tried), settings.iterations + 1)
         candidates = decode(weights.copy())
-        if candidates.features.shape[1] != len(weights):
-            raise SmtError(
-                f"There are {len(weights)} weights for {candidates.features.shape[1]} features. Give each one."
-            )
+        dense, sparse = candidates.features.shape[1], candidates.indicators.size if candidates.indicators else 0
+        if (dense, dense + sparse) != (len(tunable), len(weights)):
+            raise SmtError(f"There are {len(weights)} weights for {dense + sparse} features. Give each one.")
+        if sparse and settings.method == "mert":
+            raise SmtError("MERT cannot tune a weight for each sparse feature. Choose the method mira or pro.")
         decoded = Pool.of(candidates, targets)
         tried.append(weights)
         history.append(corpus_bleu(decoded.statistics[decoded.lists[:-1]]))

@@ -8,6 +8,7 @@ from smt._ext.tune_line import line_search, take_step
 from smt.arrays import Bools, Doubles, Floats
 from smt.tune.pool import Pool
 from smt.tune.settings import TuneSettings
+from smt.tune.weights import reach_of, rescaled
 from smt.work import ordered_map
 
 _SMALLEST_GAIN = 0.01  # in BLEU, for which a search follows all its directions once more
@@ -55,25 +56,18 @@ def optimise(
 ) -> Doubles:
     """Weights near `weights` that do better on `pool`, or `weights` themselves if none are found.
 
-    The pool says little about translations under distant weights, so each weight has a limited reach: the more its
-    feature varies, the shorter. The weights that move keep the sum of their magnitudes.
+    The weights that move keep the sum of their magnitudes.
     """
     spreads = pool.spreads()
     free = tunable & (spreads > 0)
     if not free.any():
         return weights
-    reach = np.zeros(len(weights))
-    reach[free] = settings.max_step * np.median(spreads[free]) / spreads[free]
+    reach = reach_of(spreads, free, settings.max_step)
     search = _Search(pool, weights - reach, weights + reach, _directions(pool, reach, settings.directions, random))
     starts = [weights, *(weights + reach * random.uniform(-1, 1, (settings.restarts, len(weights))))]
     ends = ordered_map(lambda job: search.climb(*job), zip(starts, random.spawn(len(starts)), strict=True), threads)
     size = np.abs(weights[free]).sum() or 1
     return _consensus(pool, weights, [rescaled(end, free, size) for end in ends], free, size)
-
-
-def rescaled(weights: Doubles, chosen: Bools, size: float) -> Doubles:
-    """`weights`, with the chosen ones scaled so that their magnitudes sum to `size`, unless all are 0."""
-    return np.where(chosen, weights * (size / (np.abs(weights[chosen]).sum() or size)), weights)
 
 
 def _directions(pool: Pool, reach: Doubles, count: int, random: np.random.Generator) -> list[tuple[Doubles, Floats]]:

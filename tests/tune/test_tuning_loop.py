@@ -7,6 +7,7 @@ from smt.errors import SmtError
 from smt.tune import Candidates, TuneSettings, tune
 
 LENGTH = 12
+METHODS = ["mert", "mira", "pro"]
 START = np.array([0.2, 0.6, 0.6, -0.6, 1.0])
 TUNABLE = np.array([True, True, True, True, False])
 
@@ -39,26 +40,29 @@ def run(decoder, weights=START, tunable=TUNABLE, seed=0, threads=1, **settings):
     return tune(decoder, decoder.references, weights, tunable, TuneSettings(**settings), seed=seed, threads=threads)
 
 
-def test_tuning_finds_the_telling_feature_and_returns_its_best_decoding():
+@pytest.mark.parametrize("method", METHODS)
+def test_tuning_finds_the_telling_feature_and_returns_its_best_decoding(method):
     decoder = ToyDecoder()
-    result = run(decoder)
+    result = run(decoder, method=method)
     assert result.bleu == max(result.history) > result.history[0] + 20
     assert result.weights[0] > 2 * np.abs(result.weights[1:3]).max()
     assert len(decoder.calls) == len(result.history)
     assert np.array_equal(result.weights, decoder.calls[np.argmax(result.history)])
 
 
-def test_fixed_and_constant_features_keep_their_weights():
+@pytest.mark.parametrize("method", METHODS)
+def test_fixed_and_constant_features_keep_their_weights(method):
     decoder = ToyDecoder()
-    run(decoder)
+    run(decoder, method=method)
     for weights in decoder.calls:
         assert np.abs(weights[TUNABLE]).sum() == pytest.approx(1)
         assert weights[3] == pytest.approx(-0.3)
         assert weights[4] == 1
 
 
-def test_the_seed_decides_the_result_and_the_threads_do_not():
-    one, two, other = run(ToyDecoder()), run(ToyDecoder(), threads=2), run(ToyDecoder(), seed=1)
+@pytest.mark.parametrize("method", METHODS)
+def test_the_seed_decides_the_result_and_the_threads_do_not(method):
+    one, two, other = (run(ToyDecoder(), method=method, **how) for how in ({}, {"threads": 2}, {"seed": 1}))
     assert np.array_equal(one.weights, two.weights)
     assert not np.array_equal(one.weights, other.weights)
 
@@ -76,21 +80,33 @@ def test_the_starting_weights_win_when_every_change_decodes_worse():
     assert result.weights == pytest.approx([0.1, 0.3, 0.3, -0.3, 1])
 
 
-def test_it_stops_at_the_limit_or_when_nothing_can_change():
-    assert len(run(ToyDecoder(), iterations=1).history) == 2
-    assert len(run(ToyDecoder(n_best=100)).history) == 2
-    assert len(run(ToyDecoder(n_best=1)).history) == 1
-    assert len(run(ToyDecoder(), tunable=np.zeros(5, bool)).history) == 1
+@pytest.mark.parametrize("method", METHODS)
+def test_it_stops_at_the_limit_or_when_nothing_can_change(method):
+    assert len(run(ToyDecoder(), method=method, iterations=1).history) == 2
+    assert len(run(ToyDecoder(n_best=100), method=method).history) == 2
+    assert len(run(ToyDecoder(n_best=1), method=method).history) == 1
+    assert len(run(ToyDecoder(), method=method, tunable=np.zeros(5, bool)).history) == 1
 
 
-def test_one_sentence_tunes_and_so_do_weights_of_zero():
-    for result in run(ToyDecoder(sentences=1), max_step=0.5), run(ToyDecoder(), np.array([0, 0, 0, 0, 1.0])):
+@pytest.mark.parametrize("method", METHODS)
+def test_one_sentence_tunes_and_so_do_weights_of_zero(method):
+    alone = run(ToyDecoder(sentences=1), method=method, max_step=0.5, regularisation=0.01)
+    for result in alone, run(ToyDecoder(), np.array([0, 0, 0, 0, 1.0]), method=method):
         assert result.bleu > result.history[0]
         assert np.abs(result.weights[TUNABLE]).sum() == pytest.approx(1)
 
 
 @pytest.mark.parametrize(
-    "setting", [{"iterations": 0}, {"n_best": 0}, {"restarts": -1}, {"max_step": float("nan")}, {"method": "x"}]
+    "setting",
+    [
+        {"iterations": 0},
+        {"n_best": 0},
+        {"restarts": -1},
+        {"max_step": float("nan")},
+        {"method": "x"},
+        {"regularisation": 0},
+        {"sparse_regularisation": -1},
+    ],
 )
 def test_bad_settings_are_named(setting):
     with pytest.raises(SmtError, match=next(iter(setting))):
