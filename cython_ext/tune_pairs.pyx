@@ -10,8 +10,13 @@ from libcpp.vector cimport vector
 
 from smt._ext.widths cimport i32, i64
 
+cdef struct Update:
+    i64 hope
+    i64 fear
+    double step
 
-cdef inline double sum_of(const double* weights, const i32[::1] ids, i64 start, i64 end) noexcept nogil:
+
+cdef inline double sum_of(const double* weights, const i32* ids, i64 start, i64 end) noexcept nogil:
     cdef double total = 0
     cdef i64 i
     for i in range(start, end):
@@ -24,7 +29,7 @@ def add_indicators(double[::1] scores, const i32[::1] ids, const i64[:, ::1] spa
     cdef i64 c
     with nogil:
         for c in range(spans.shape[0]):
-            scores[c] += sum_of(&weights[0], ids, spans[c, 0], spans[c, 1])
+            scores[c] += sum_of(&weights[0], &ids[0], spans[c, 0], spans[c, 1])
 
 
 cdef class Learner:
@@ -52,7 +57,9 @@ cdef class Learner:
         cdef i64 column
         for column in range(self.rows.shape[1]):
             total += self.weights[column] * self.rows[c, column]
-        return total + sum_of(self.sparse, self.ids, self.spans[c, 0], self.spans[c, 1]) if self.ids.shape[0] else total
+        if self.ids.shape[0]:
+            total += sum_of(self.sparse, &self.ids[0], self.spans[c, 0], self.spans[c, 1])
+        return total
 
     cdef double distance(self, i64 better, i64 worse) noexcept nogil:
         """By how much a step of 1 widens the gap between two candidates' scores."""
@@ -61,29 +68,28 @@ cdef class Learner:
         for i in range(self.rows.shape[1]):
             difference = self.rows[better, i] - self.rows[worse, i]
             dense += difference * difference
-        for side in range(2 if self.ids.shape[0] else 0):
+        for side in range(2):
             c = worse if side else better
             for i in range(self.spans[c, 0], self.spans[c, 1]):
                 self.surplus[self.ids[i]] += 1 - 2 * side
-        for side in range(2 if self.ids.shape[0] else 0):
+        for side in range(2):
             c = worse if side else better
             for i in range(self.spans[c, 0], self.spans[c, 1]):
                 sparse += <i64>self.surplus[self.ids[i]] * self.surplus[self.ids[i]]
                 self.surplus[self.ids[i]] = 0
         return dense + self.sparse_rate * sparse
 
-    cdef void move(self, i64 better, i64 worse, double step) noexcept nogil:
-        cdef i64 i
-        for i in range(self.rows.shape[1]):
-            self.weights[i] += step * (self.rows[better, i] - self.rows[worse, i])
-        if self.ids.shape[0]:
-            for i in range(self.spans[better, 0], self.spans[better, 1]):
-                self.sparse[self.ids[i]] += step * self.sparse_rate
-            for i in range(self.spans[worse, 0], self.spans[worse, 1]):
-                self.sparse[self.ids[i]] -= step * self.sparse_rate
+    cdef void move(self, double* weights, i64 better, i64 worse, double step) noexcept nogil:
+        cdef i64 i, dense = self.rows.shape[1]
+        for i in range(dense):
+            weights[i] += step * (self.rows[better, i] - self.rows[worse, i])
+        for i in range(self.spans[better, 0], self.spans[better, 1]):
+            weights[dense + self.ids[i]] += step * self.sparse_rate
+        for i in range(self.spans[worse, 0], self.spans[worse, 1]):
+            weights[dense + self.ids[i]] -= step * self.sparse_rate
 
-    cdef void separate(self, i64 start, i64 end, const double* gains, double longest_step) noexcept nogil:
-        """Put a list's hope (good and likely) ahead of its fear (bad and likely) by the gap between their gains."""
+    cdef Update correction(self, i64 start, i64 end, const double* gains) noexcept nogil:
+        """What puts a list's hope (good and likely) ahead of its fear (bad and likely) by the gap in their gains."""
         cdef i64 c, hope = start, fear = start
         cdef double hope_score = self.score(start), fear_score = hope_score, score, loss, distance
         for c in range(start + 1, end):
@@ -94,20 +100,22 @@ cdef class Learner:
                 fear, fear_score = c, score
         loss = gains[hope] - gains[fear] - (hope_score - fear_score)
         distance = self.distance(hope, fear)
-        if loss > 0 and distance > 0:
-            self.move(hope, fear, min(longest_step, loss / distance))
+        return Update(hope, fear, loss / distance if loss > 0 and distance > 0 else 0)
 
     def mira(self, const i64[::1] lists, const double[::1] gains, const i64[::1] visits, double longest_step):
         """Learn from the sentences `visits` in turn. Gives the mean of the weights after each."""
-        total = np.zeros(self.weights.shape[0])
-        cdef double[::1] sums = total
-        cdef i64 visit, i
+        mean = np.array(self.weights)
+        cdef double[::1] averaged = mean
+        cdef i64 visit, count = visits.shape[0]
+        cdef Update update
+        cdef double step
         with nogil:
-            for visit in range(visits.shape[0]):
-                self.separate(lists[visits[visit]], lists[visits[visit] + 1], &gains[0], longest_step)
-                for i in range(sums.shape[0]):
-                    sums[i] += self.weights[i]
-        return total / visits.shape[0]
+            for visit in range(count):
+                update = self.correction(lists[visits[visit]], lists[visits[visit] + 1], &gains[0])
+                step = min(longest_step, update.step)
+                self.move(&self.weights[0], update.hope, update.fear, step)
+                self.move(&averaged[0], update.hope, update.fear, step * (count - visit) / count)
+        return mean
 
     def rank(self, const i64[::1] better, const i64[::1] worse, const double[::1] costs, const i64[::1] visits):
         """Minimise the pairs' logistic losses, each times its cost, plus half the squared move of the weights.
@@ -126,4 +134,4 @@ cdef class Learner:
                 wrong = 1 / (1 + exp(self.score(better[pair]) - self.score(worse[pair])))
                 step = (costs[pair] * wrong - moved[pair]) / damping[pair]
                 moved[pair] += step
-                self.move(better[pair], worse[pair], step)
+                self.move(&self.weights[0], better[pair], worse[pair], step)

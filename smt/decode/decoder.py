@@ -24,6 +24,7 @@ from smt.decode.features import Step, TableFeature, UnknownPenalty, Workplace
 from smt.decode.model import LogLinearModel
 from smt.decode.python_features import SentenceFunction
 from smt.decode.results import NBest
+from smt.decode.risk import safest_first
 from smt.decode.sentence import Sentence
 from smt.errors import SmtError
 from smt.work import ordered_map
@@ -44,6 +45,8 @@ class SearchSettings:
         distortion_limit: The most source words that one step may jump over.
         max_phrase_length: The longest source phrase that is looked up.
         step_limit: The options of a span that go on after each step of a path but the first; 0 keeps all.
+        mbr: Of this many translations, put first the one with the best expected BLEU; 0 puts the best score first.
+        mbr_scale: A translation whose score is higher by 1, in the unit of `threshold`, is exp(this) times as likely.
     """
 
     algorithm: Literal["cube", "refine", "stack"] = "cube"
@@ -52,12 +55,16 @@ class SearchSettings:
     distortion_limit: int = 6
     max_phrase_length: int = 20
     step_limit: int = 20
+    mbr: int = 0
+    mbr_scale: float = 5.0
 
     def __post_init__(self) -> None:
         if not 0 <= self.distortion_limit <= LONGEST_JUMP:
             raise SmtError(f"The distortion limit is {self.distortion_limit}. Choose one from 0 to {LONGEST_JUMP}.")
         if not (0 < self.beam < 2**30 and 0 < self.max_phrase_length < 2**30 and self.threshold > 0 <= self.step_limit):
             raise SmtError("The search's beam, threshold and max_phrase_length must be above 0, step_limit 0 or more.")
+        if not (0 <= self.mbr < 2**30 and 0 < self.mbr_scale < math.inf):
+            raise SmtError("The search's mbr must be 0 (off) or a list size such as 100, and its mbr_scale above 0.")
 
 
 def weight_scale(model: LogLinearModel, weights: Doubles) -> float:
@@ -71,6 +78,7 @@ class Decoder:
     def __init__(self, model: LogLinearModel, weights: Doubles, settings: SearchSettings) -> None:
         self.model, self.weights, self.settings = model, weights, settings
         self._rescorers = [feature for feature in model.features if isinstance(feature, SentenceFunction)]
+        self._mbr_scale = settings.mbr_scale / weight_scale(model, weights)
         self._idle = deque([_Thread(self)])
 
     def decode(
@@ -85,12 +93,13 @@ class Decoder:
             thread = self._idle.pop()
         except IndexError:
             thread = _Thread(self)
+        listed = max(count, self.settings.mbr)
         if self._rescorers:
-            found = self._rescore(sentence, thread.decode(sentence, max(count, _RESCORED), distinct), count)
+            found = self._rescore(sentence, thread.decode(sentence, max(listed, _RESCORED), distinct), listed)
         else:
-            found = thread.decode(sentence, count, distinct)
+            found = thread.decode(sentence, listed, distinct)
         self._idle.append(thread)
-        return found
+        return safest_first(found, self.settings.mbr, self._mbr_scale, count) if self.settings.mbr else found
 
     def _rescore(self, sentence: Sentence, found: NBest, count: int) -> NBest:
         features = found.features.copy()

@@ -1,7 +1,7 @@
 """A log-linear model: features, the paths along which tables build options, and the layout of the weights."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from smt.arrays import Array, Bools, Doubles, offsets_of
 from smt.decode.features import Feature, Generation, Ngrams, TableFeature
 from smt.decode.operations import Operations
+from smt.decode.sparse import Sparse
 from smt.errors import SmtError, nearest
 
 MAX_FACTORS = 16
@@ -54,6 +55,16 @@ class LogLinearModel:
                 fits &= feature.source_factor in source and feature.target_factor in target
         if not fits:
             raise ValueError("a feature reads a factor that the words do not have")
+        if sum(isinstance(feature, Sparse) for feature in self.features) > 1:
+            raise ValueError("one Sparse feature holds all of a model's indicators")
+
+    @property
+    def sparse(self) -> Sparse | None:
+        return next((feature for feature in self.features if isinstance(feature, Sparse)), None)
+
+    def with_feature(self, feature: Feature) -> "LogLinearModel":
+        """This model with `feature` in the place of the one that has its name."""
+        return replace(self, features=[feature if old.name == feature.name else old for old in self.features])
 
     @cached_property
     def columns(self) -> dict[str, slice]:

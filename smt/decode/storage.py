@@ -9,6 +9,7 @@ from smt.decode import features
 from smt.decode.model import LogLinearModel, Path
 from smt.decode.operations import Operations
 from smt.decode.python_features import PhraseFunction, SentenceFunction
+from smt.decode.sparse import IndicatorModel, Sparse
 from smt.lm.model import LanguageModel
 from smt.phrases.operations import OperationModel
 from smt.phrases.orientation import ReorderingModel
@@ -25,6 +26,7 @@ _KINDS: dict[str, type[features.Feature]] = {
     "reordering": features.Reordering,
     "translation": features.Translation,
     "generation": features.Generation,
+    "sparse": Sparse,
     "phrase-function": PhraseFunction,
     "sentence-function": SentenceFunction,
 }
@@ -42,6 +44,9 @@ def pack_model(model: LogLinearModel) -> dict[str, Component]:
                 names[id(value)] = f"{'table' if isinstance(value, PhraseTable) else 'lm'}{len(names)}"
                 components[names[id(value)]] = value.pack()
             return names[id(value)]
+        if isinstance(value, IndicatorModel):
+            components["indicators"] = value.pack()
+            return "indicators"
         return str(value) if isinstance(value, ReorderingModel) else value
 
     described = [
@@ -70,6 +75,8 @@ def unpack_model(components: Mapping[str, Component], function_of: Callable[[str
             values["model"] = LanguageModel.unpack(components[values["model"]])
         elif kind == "operations":
             values["model"] = OperationModel.unpack(components[values["model"]])
+        elif kind == "sparse":
+            values["model"] = IndicatorModel.unpack(components[values["model"]])
         elif kind == "reordering":
             values["model"] = ReorderingModel.parse(values["model"])
         elif kind.endswith("-function"):

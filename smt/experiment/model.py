@@ -172,7 +172,7 @@ class Model:
             raise SmtError(f"{source.name} and {target.name} hold no pair to tune on. Give a few hundred pairs.")
         sentences = [item.sentence for item in self.pipeline.prepare(tokens.select(usable))]
         decoder = self.decoder
-        result = tune_weights(
+        self.features, result = tune_weights(
             *(self.features, decoder.weights, decoder.settings, sentences, reference.select(usable)),
             settings or TuneSettings(),
             seed=seed,
@@ -191,8 +191,11 @@ class Model:
         save_folder(folder, KIND, own | self.pipeline.pack() | pack_model(self.features))
 
     def save_weights(self, folder: StrPath) -> None:
-        """Store the weights and search settings alone, in the folder that this model was loaded from."""
-        update_settings(folder, KIND, _DECODING, self._decoding())
+        """Store the weights and search settings in the folder that this model was loaded from."""
+        if self.features.sparse:  # its weights are an array, which must change together with the others
+            self.save(folder)
+        else:
+            update_settings(folder, KIND, _DECODING, self._decoding())
 
     def _decoding(self) -> dict[str, Any]:
         return {"weights": self.weights, "search": asdict(self.decoder.settings)}

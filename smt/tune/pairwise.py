@@ -23,7 +23,7 @@ _EPOCHS = 10
 _MIRA_STEP = 0.003  # the longest, which is C in the paper
 _PRO_PAIRS = 100  # for each sentence and run
 _PRO_COST = 0.1  # of all the pairs of an average sentence
-_SPARSE_RATE = 1.0
+_SPARSE_RATE = 0.1  # an indicator is seen in few sentences, so it must move less readily than a dense feature
 _SHARPNESS = 0.5  # the spread of the starting scores, that of the gains being 1
 
 

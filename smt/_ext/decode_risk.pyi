@@ -1,0 +1,3 @@
+from smt.arrays import Doubles, Ids, Offsets
+
+def consensus_bleu(tokens: Ids, offsets: Offsets, posterior: Doubles) -> Doubles: ...
