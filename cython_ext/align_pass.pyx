@@ -12,6 +12,11 @@ from smt._ext.widths cimport i32, i64, lowest_bit, prefetch, u16, u32, u64
 cdef enum:
     AHEAD = 16
 
+# Training by agreement drops a count unless the posterior, and then the agreed count, reach these shares of what they
+# would be if all links were alike. Fixed limits would drop all the commas and articles of long paragraphs.
+cdef float LEAST_POSTERIOR = 0.1
+cdef float LEAST_COUNT = 0.5
+
 cdef struct Count:
     u32 slot  # twice the table entry, plus the direction
     float count
@@ -110,14 +115,15 @@ cdef class Direction:
     cdef inline float posterior(self, Py_ssize_t j, Py_ssize_t i) noexcept nogil:
         return self.grid.posterior[j * self.grid.stride + i]
 
-    cdef int collect(
-        self, Direction other, const u32* entries, vector[Count]& found, float agreement, float least
-    ) except -1 nogil:
+    cdef int collect(self, Direction other, const u32* entries, vector[Count]& found, float agreement) except -1 nogil:
         """A link keeps the share 1 - `agreement` of its count, and the rest as far as the other direction agrees."""
+        cdef float least_posterior = LEAST_POSTERIOR / self.grid.columns if agreement else 0
+        cdef float least_count = LEAST_COUNT / (self.grid.rows * self.grid.columns) if agreement else 0
         if self.likely.size() < <size_t>(self.grid.rows * self.grid.stride):
             self.likely.resize(self.grid.rows * self.grid.stride)
         cdef const Cell* likely = self.likely.data()
-        cdef Py_ssize_t i, j, n, size = found.size(), candidates = find_likely(&self.grid, least, self.likely.data())
+        cdef Py_ssize_t candidates = find_likely(&self.grid, least_posterior, self.likely.data())
+        cdef Py_ssize_t i, j, n, size = found.size()
         cdef float count, own = 1 - agreement
         found.resize(size + candidates)
         cdef Count* counts = found.data()
@@ -127,7 +133,7 @@ cdef class Direction:
             if i:
                 count *= own + agreement * other.posterior(i, j)
             counts[size] = Count(2 * entries[self.cell_of[j] + other.cell_of[i]] + self.number, count)
-            size += count > least
+            size += count > least_count
         found.resize(size)
         return 0
 
@@ -195,8 +201,8 @@ cdef class Pass:
         log_probabilities[1] = self.reverse.expect(self.forward, pair, self.values.data())
         return 0
 
-    def count(self, Py_ssize_t start, Py_ssize_t end, float agreement, float least):
-        """The COUNTs above `least` in the pairs from `start` to `end`, and each direction's counts for its model."""
+    def count(self, Py_ssize_t start, Py_ssize_t end, float agreement):
+        """The COUNTs in the pairs from `start` to `end`, and each direction's counts for its model."""
         cdef double[::1] forward = np.zeros(self.forward.model.size), reverse = np.zeros(self.reverse.model.size)
         cdef vector[Count] found
         cdef double unused[2]
@@ -205,8 +211,8 @@ cdef class Pass:
         with nogil:
             for pair in range(start, end):
                 self.expect(pair, unused)
-                self.forward.collect(self.reverse, self.entries.data(), found, agreement, least)
-                self.reverse.collect(self.forward, self.entries.data(), found, agreement, least)
+                self.forward.collect(self.reverse, self.entries.data(), found, agreement)
+                self.reverse.collect(self.forward, self.entries.data(), found, agreement)
         return copied(found.data(), found.size(), COUNT), (forward.base, reverse.base)
 
     def link(self, Py_ssize_t start, Py_ssize_t end):

@@ -14,7 +14,7 @@ from smt.corpus.text import Text
 from smt.corpus.vocabulary import Vocabulary
 from smt.errors import SmtError
 
-MAX_WORDS = 5000
+MAX_WORDS = 10_000
 _POSITION_BITS = 16
 _POSITION_MASK = (1 << _POSITION_BITS) - 1
 

@@ -18,7 +18,6 @@ from smt.work import Progress, ordered_map
 T = TypeVar("T")
 
 _STEP = "Aligning words"
-_LEAST_AGREED_COUNT = 0.005
 
 
 @dataclass
@@ -34,10 +33,9 @@ class Passes:
 
     def count(self, models: Sequence[Model], agreement: float, counts: Doubles) -> list[Doubles]:
         """The E-step. Sets `counts` for the table's entries, and returns those of each direction's model."""
-        least = _LEAST_AGREED_COUNT if agreement else 0
         totals = [np.zeros(model.size) for model in models]
         counts.fill(0)
-        for found, model_counts in self._run(models, lambda work, shard: work.count(*shard, agreement, least)):
+        for found, model_counts in self._run(models, lambda work, shard: work.count(*shard, agreement)):
             add_counts(found, counts)
             for total, more in zip(totals, model_counts, strict=True):
                 total += more

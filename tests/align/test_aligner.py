@@ -69,6 +69,15 @@ def test_a_pair_of_a_thousand_words(toy):
     assert np.mean([abs(i - j) <= 1 for i, j in links]) > 0.99 and len(links) > 1000
 
 
+def test_words_that_a_paragraph_repeats_are_linked(toy):
+    source, target = ([" , ".join(side[n : n + 25]) for n in range(0, 375, 2)] for side in toy[:2])
+    source, target = texts(source, target)
+    commas = source.ids == source.vocabulary.id_of(",")
+    links = align(source, target)
+    linked = np.repeat(source.offsets[:-1], np.diff(links.offsets)) + links.pairs[:, 0]
+    assert commas[np.unique(linked)].sum() > 0.95 * commas.sum()
+
+
 @pytest.mark.parametrize("lines", [[], [""], ["a"]])
 def test_the_smallest_corpora(lines):
     assert list(align(*texts(lines, lines))) == [[(0, 0)] if line else [] for line in lines]
@@ -77,8 +86,8 @@ def test_the_smallest_corpora(lines):
 def test_unusable_corpora_are_refused():
     with pytest.raises(SmtError, match="source has 2, the target has 1"):
         align(*texts(["a", "b"], ["c"]))
-    with pytest.raises(SmtError, match="Line 2 has 5001 words"):
-        align(*texts(["a", "b " * 5001], ["c", "d"]))
+    with pytest.raises(SmtError, match="Line 2 has 10001 words"):
+        align(*texts(["a", "b " * 10001], ["c", "d"]))
 
 
 @pytest.mark.parametrize("model", ["ibm5", "hmm:0", "hmm:5,", "ibm1,hmm", "ibm4:3", ""])

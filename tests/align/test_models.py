@@ -47,7 +47,7 @@ class Case:
 
     def run(self, model, reverse=None, agreement=0):
         work = Pass(self.bitext, self.table, model, reverse or align_positional.Model1())
-        found, (model_counts, _) = work.count(0, 1, agreement, 0)
+        found, (model_counts, _) = work.count(0, 1, agreement)
         counts = np.zeros(self.table.shape)
         add_counts(found, counts)
         return work.link(0, 1)[1][0, 0], counts, model_counts
@@ -203,9 +203,10 @@ def test_fertility_models(number, size, seed):
     assert any(case.agrees(model(True), [paths[b] for b in probability if are_neighbours(peak, b)]) for peak in peaks)
 
 
-@pytest.mark.parametrize("agreement", [0, 0.5, 1])
+@pytest.mark.parametrize("agreement", [0, 0.5, 0.9])
 def test_agreement_weighs_a_link_by_the_other_direction(agreement):
     case = Case(4, 5)
+    case.table = case.random.uniform(0.8, 1, case.table.shape).astype(np.float32)  # so that no count is dropped
     entries = np.array([[case.entry[source, target] for target in case.generated] for source in case.given])
     forward = case.table[entries, 0] / case.table[entries, 0].sum(axis=0)
     reverse = case.table[entries, 1] / case.table[entries, 1].sum(axis=1, keepdims=True)
