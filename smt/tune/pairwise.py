@@ -20,7 +20,7 @@ from smt.work import ordered_map
 _CONTEXT = 10  # average sentences, beside which a candidate's BLEU is taken
 _RUNS = 2  # with different random choices; their mean is the result
 _EPOCHS = 10
-_MIRA_STEP = 0.003  # the longest, which is C in the paper
+_MIRA_STEP = 0.001  # the longest, which is C in the paper
 _PRO_PAIRS = 100  # for each sentence and run
 _PRO_COST = 0.1  # of all the pairs of an average sentence
 _SPARSE_RATE = 0.1  # an indicator is seen in few sentences, so it must move less readily than a dense feature

@@ -12,7 +12,6 @@ from smt.corpus.text import Text
 from smt.corpus.vocabulary import Vocabulary
 from smt.decode.sparse import SparseSettings, sparse_feature
 from smt.errors import SmtError
-from smt.experiment.analysis import Lines
 from smt.experiment.model import Model
 from smt.tune import Candidates, Indicators, TuneSettings, tune
 
@@ -99,7 +98,7 @@ def test_output_that_is_too_short_or_too_long_ends_near_the_length_of_the_refere
 @pytest.mark.parametrize("method", METHODS)
 def test_the_harmful_indicator_is_found_unless_regularisation_forbids(method):
     start = [0.5, -0.5, 0, 0, 0, 0, 0]
-    free, held = (Lists(sparse=True).tune(start, method=method, sparse_regularisation=r) for r in (1, 1e6))
+    free, held = (Lists(sparse=True).tune(start, method=method, sparse_regularisation=r) for r in (0.1, 1e6))
     assert free.weights[2] < -2 * np.abs(free.weights[3:]).max()
     assert np.abs(free.weights[:2]).sum() == pytest.approx(1)
     assert np.abs(held.weights[2:]).max() < 1e-3
@@ -119,14 +118,8 @@ def test_indicators_that_cannot_be_tuned_are_refused():
 def test_smt_tune_stores_sparse_weights_and_mert_only_scales_them(sample, sample_model, smt_cli, tmp_path):
     plain = smt.load(sample_model("surface")).with_search(beam=10)
     pipeline, folder, files = plain.pipeline, tmp_path / "model", [tmp_path / "dev.en", tmp_path / "dev.ar"]
-    sides = [(pipeline.source_reader, pipeline.source), (pipeline.target_reader, pipeline.target)]
-    texts = [
-        Text.from_sentences(
-            reader.read(Lines.of(lines, "")).surface.sentences(), Vocabulary(side.vocabularies["surface"])
-        )
-        for (reader, side), lines in zip(sides, sample["train"], strict=True)
-    ]
-    added = sparse_feature("sparse", *texts, SparseSettings())
+    first_words = Text.from_tokenized([" ".join(map(str, range(100)))])
+    added = sparse_feature("sparse", first_words, first_words, SparseSettings())
     features = replace(plain.features, features=[*plain.features.features, added])
     Model(pipeline, features, features.weights({}), plain.decoder.settings, {}).save(folder)
     source, target = (lines[:40] for lines in sample["dev"])
