@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import product
+from math import prod
 
 import numpy as np
 from treebank_conversion import ADJECTIVES, FIXED_TAGS
@@ -18,7 +19,7 @@ from smt.work import silent
 _FRONTS = [tuple(a + b) for a, b in product(["", "و", "ف"], ["", "ب", "ك", "ل", "س"])]
 _PRONOUNS = ["", "ه", "ها", "هم", "هما", "هن", "نا", "كم", "ني"]
 _OPEN_TAGS = ("NOUN", "ADJ", "VERB", "X")
-_UNSEEN = 0.1  # the count of a host that no other token attests
+_UNSEEN = 0.01  # the count of a host that no other token attests
 _ODDS = 2  # by which the counts must prefer another split to the tagger's
 
 Split = tuple[tuple[str, ...], str, str]
@@ -32,7 +33,7 @@ class SplitCorrector:
         self.known = {token.form for sentence in treebank for token in sentence}
         self.hosts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.own: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-        self.clitics: defaultdict[str, Counter[object]] = defaultdict(Counter)
+        self.clitics: defaultdict[str, Counter[tuple[int, str]]] = defaultdict(Counter)
         rows, pieces = tagger.split(text)
         tags = tagger.annotate(text, ["pos"])["pos"]
         keys = rows.astype(np.int64) * len(tags.vocabulary) + tags.ids
@@ -43,7 +44,7 @@ class SplitCorrector:
             tag = tags.vocabulary.words[tags.ids[first]].split("+")[len(front)].removeprefix("DT")
             self.hosts[_bare(host)][tag] += count
             self.own[text.vocabulary.words[text.ids[first]], _bare(host)][tag] += count
-            self.clitics[tag].update({front: count, pronoun: count})
+            self.clitics[tag].update(dict.fromkeys(_slots(front, pronoun), count))
 
     def corrected(self, token: str, words: list[str]) -> list[str]:
         if token in FIXED_TAGS:
@@ -66,10 +67,18 @@ class SplitCorrector:
         if host.startswith(("سي", "ست", "سن")) and self.hosts[host[1:]]["VERB"] > others.total():
             others.clear()  # the first tagger often misses the future's س, and so attests a host that does not exist
         attested: Mapping[str, float] = others or {"X": _UNSEEN}
-        return sum(count * self._share(tag, front) * self._share(tag, pronoun) for tag, count in attested.items())
+        slots = _slots(front, pronoun)
+        return sum(count * prod(self._share(tag, slot) for slot in slots) for tag, count in attested.items())
 
-    def _share(self, tag: str, clitics: object) -> float:
-        return 2 * (self.clitics[tag][clitics] + 1) / self.clitics[tag].total()
+    def _share(self, tag: str, slot: tuple[int, str]) -> float:
+        return 3 * (self.clitics[tag][slot] + 1) / self.clitics[tag].total()
+
+
+def _slots(front: tuple[str, ...], pronoun: str) -> list[tuple[int, str]]:
+    """What fills the places of the conjunction, the particle and the pronoun, which are taken as independent."""
+    letters = "".join(front)
+    particle = letters.lstrip("وف")
+    return list(enumerate([letters.removesuffix(particle), particle, pronoun]))
 
 
 def _bare(host: str) -> str:

@@ -8,8 +8,10 @@ paragraph of raw text a line.
 
 import argparse
 from pathlib import Path
+from random import Random
 
 import numpy as np
+from clitic_variants import with_more_clitics
 from self_training import SplitCorrector, self_labelled
 from treebank_conversion import arabic_lemmas, arabic_pud, english, with_item_labels
 
@@ -35,14 +37,18 @@ def train_arabic(data: Path, pud: list[Sentence], progress: Progress) -> Builtin
     chunks = Text.from_sentences(map(str.split, read_lines(data / "mono" / "wikipedia.ar.gz")))
     wikipedia = chunks.expand_types(Tokenizer("ar").split_chunk)
     raw = raw_lexicon(wikipedia, progress=progress)
-    treebank = pud + with_item_labels(pud) + arabic_lemmas()
+    random = Random(0)
+    # A sentence and its variant stay together, so that training still meets words that the other folds lack.
+    treebank = with_item_labels(pud) + [s for plain in pud for s in (plain, with_more_clitics(plain, random))]
+    treebank += arabic_lemmas()
     teacher = train_tagger(treebank, raw=raw, progress=progress)
 
     progress("Labelling Wikipedia", 0, 0)
     paragraphs = np.flatnonzero((wikipedia.lengths >= 8) & (wikipedia.lengths <= 60))
     sample = wikipedia.select(np.random.default_rng(0).permutation(paragraphs)[:_SELF_LABELLED])
     labelled = self_labelled(teacher, SplitCorrector(teacher, wikipedia, treebank), sample)
-    return train_tagger(treebank * 2 + labelled, TaggerSettings(epochs=6, prune=3.5), raw, progress=progress)
+    labelled[::3] = [with_more_clitics(sentence, random) for sentence in labelled[::3]]
+    return train_tagger(treebank + labelled, TaggerSettings(epochs=6, prune=3.5), raw, progress=progress)
 
 
 def main() -> None:

@@ -58,7 +58,7 @@ class Tagger(ABC):
         places = places_in(pieces.offsets)[positions]
         ids, analyses = self.analyse(words, places, factors, threads=threads, progress=progress)
 
-        numbers, firsts = _number_runs(ids, ends)
+        numbers, firsts = number_runs(ids, ends)
         positions, offsets = gather_runs(ends, firsts)
         flat = [analyses[i] for i in ids[positions].tolist()]
         tokens = [flat[start:end] for start, end in pairwise(offsets.tolist())]
@@ -74,7 +74,7 @@ def places_in(ends: Offsets) -> Ids:
     return places
 
 
-def _number_runs(ids: Ids, ends: Offsets) -> tuple[Ids, Offsets]:
+def number_runs(ids: Ids, ends: Offsets) -> tuple[Ids, Offsets]:
     """Like `number_pairs`, for the runs `ids[ends[i]:ends[i + 1]]`, none of which is empty."""
     lengths, numbers = np.diff(ends), ids[ends[:-1]]
     for position in range(1, lengths.max(initial=0)):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from smt.text.normalization import ARABIC_LETTERS
 
+HOST, PROCLITIC, ENCLITIC = range(3)
 PROCLITICS = frozenset("وفبكلس")
 ENCLITICS = frozenset({"ه", "ها", "هما", "هم", "هن", "ك", "كما", "كم", "كن", "ي", "ني", "نا", "ما", "من", "لا"})
 FALSE_ARTICLE = re.compile("الت(?:زام|حاق|ماس|قا[ءط]|باس|فا[فت]|هاب|حام|صاق|ئام)")
@@ -15,8 +16,14 @@ FALSE_ARTICLE = re.compile("الت(?:زام|حاق|ماس|قا[ءط]|باس|فا
 
 _PROCLITIC = re.compile(f"[{ARABIC_LETTERS}]\\+")
 _ENCLITIC = re.compile(f"\\+[{ARABIC_LETTERS}]+")
+_ARABIC_LETTER = re.compile(f"[{ARABIC_LETTERS}]")
 _BEFORE_ENCLITIC = {"على": "علي", "إلى": "إلي", "الى": "الي", "لدى": "لدي"}
 _MERGED = {("من", "ما"): "مما", ("من", "من"): "ممن", ("عن", "ما"): "عما", ("عن", "من"): "عمن", ("أن", "لا"): "ألا"}
+
+
+def role_of(token: str) -> int:
+    """HOST, or PROCLITIC or ENCLITIC for a token that is marked as one."""
+    return PROCLITIC if _PROCLITIC.fullmatch(token) else ENCLITIC if _ENCLITIC.fullmatch(token) else HOST
 
 
 def mark_clitics(words: Sequence[str]) -> list[str]:
@@ -33,13 +40,17 @@ def join_clitics(tokens: Iterable[str]) -> list[str]:
     front = ""
     host = ""  # the end of joined[-1] that is its host, while no enclitic has followed it
     for token in tokens:
-        if _PROCLITIC.fullmatch(token):
+        role = role_of(token) if "+" in token else HOST
+        if role == PROCLITIC:
             front += token[0]
-        elif _ENCLITIC.fullmatch(token) and joined and not front:
+        elif role == ENCLITIC and joined and not front and _ARABIC_LETTER.match(joined[-1][-1:]):
             joined[-1] = joined[-1].removesuffix(host) + _with_enclitic(host, token[1:])
             host = ""
         else:
-            host = token[1:] if _ENCLITIC.fullmatch(token) else token
+            host = token[1:] if role == ENCLITIC else token
+            if front and not _ARABIC_LETTER.match(host):
+                joined.append(front if front[-1] in "وف" else f"{front}\u0640")  # as in بـ 390
+                front = ""
             if front.endswith("ل") and host.startswith("ال") and not FALSE_ARTICLE.match(host):
                 host = host[2:] if host.startswith("الل") else host[1:]
             joined.append(front + host)

@@ -143,6 +143,7 @@ def test_a_damaged_tagger_is_refused_before_any_kernel_runs(arabic, damage):
             "pos",
             "CCONJ+VERB ADP DTNOUN DTADJ NOUN NOUN+PRON ADP+DTNOUN PUNCT",
         ),
+        ("ar", "ترحب باللجنة وبتقاريرها", "pos", "VERB ADP+DTNOUN CCONJ+ADP+NOUN+PRON"),
         ("ar", "( ب ) القرار 75 / 1", "pos", "PUNCT X PUNCT DTNOUN NUM PUNCT NUM"),
         ("ar", "حُقُوق الأطفال وحكوماتهم", "lemma", "حق طفل حكومة"),
     ],
@@ -180,7 +181,7 @@ def test_a_sentence_is_tagged_alike_in_any_company(shared, monkeypatch):
     ("lang", "treebank", "floors"),
     [
         ("en", "en_ewt-ud", {"xpos": 94.2, "feats": 95, "lemma": 96.5}),
-        ("ar", "ar_padt-upos", {"upos": 93.5, "word_f1": 97.1}),
+        ("ar", "ar_padt-upos", {"upos": 93.5, "word_f1": 97.5}),
     ],
 )
 def test_accuracy_of_the_bundled_taggers(shared, lang, treebank, floors):
