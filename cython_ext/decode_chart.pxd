@@ -20,7 +20,8 @@ cdef class Chart:
     # Offer options for a span, beside any that it has. They must last for the sentence.
     cdef int add(self, i32 start, i32 end, OptionList options) except -1 nogil
     cdef int add_one(self, i32 start, i32 end, Option* option) except -1 nogil
-    cdef bint has(self, i32 start, i32 end) noexcept nogil
+    # The options that a span has so far, or NULL.
+    cdef OptionList* options_of(self, i32 start, i32 end) noexcept nogil
     cdef int estimate(self, i32 widest) except -1 nogil
 
 

@@ -63,11 +63,12 @@ cdef class Chart:
         items[0] = option
         return self.add(start, end, OptionList(items, 1))
 
-    cdef bint has(self, i32 start, i32 end) noexcept nogil:
-        for span in self.spans[start]:
-            if span.end == end:
-                return True
-        return False
+    cdef OptionList* options_of(self, i32 start, i32 end) noexcept nogil:
+        cdef size_t place
+        for place in range(self.spans[start].size()):
+            if self.spans[start][place].end == end:
+                return &self.spans[start][place].options
+        return NULL
 
     cdef int estimate(self, i32 widest) except -1 nogil:
         """For each stretch, the best estimate of any way to cut it into spans."""

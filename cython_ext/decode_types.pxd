@@ -11,6 +11,7 @@ cdef enum Origin:
     FROM_TABLE = 0
     FROM_UNKNOWN = 1
     FROM_CALLER = 2
+    FROM_MEMORY = 3
 
 cdef struct Sentence:
     i32 length

@@ -68,7 +68,7 @@ cdef class UnknownWords(OptionSource):
         cdef Option* option
         cdef i32 word, factor
         for word in range(sentence.length):
-            if chart.reserved[word] or chart.has(word, word + 1):
+            if chart.reserved[word] or chart.options_of(word, word + 1) != NULL:
                 continue
             option = self.scorer.new_option(sentence.copies[word] != NO_WORD, chart.arena)
             for factor in range(self.scorer.target_factors * option.length):

@@ -14,8 +14,9 @@ from smt.errors import SmtError
 
 if TYPE_CHECKING:
     from smt.experiment.extensions import factor, phrase_feature, sentence_feature
-    from smt.experiment.model import Model, Translation, load
+    from smt.experiment.model import Model, load
     from smt.experiment.training import train
+    from smt.experiment.translations import Translation
     from smt.metrics import score
 
 __all__ = [
@@ -32,7 +33,8 @@ __all__ = [
 
 _HOMES = {
     "smt.experiment.extensions": ("factor", "phrase_feature", "sentence_feature"),
-    "smt.experiment.model": ("Model", "Translation", "load"),
+    "smt.experiment.model": ("Model", "load"),
+    "smt.experiment.translations": ("Translation",),
     "smt.experiment.training": ("train",),
     "smt.metrics": ("score",),
 }

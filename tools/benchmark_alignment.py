@@ -35,7 +35,8 @@ def write_pairs(source: Path, target: Path, output: Path, is_raw: bool, limit: i
 
     from smt.corpus.cleaning import CleanSettings, clean
     from smt.corpus.files import read_parallel, write_lines
-    from smt.experiment.analysis import Lines, Reader
+    from smt.experiment.lines import Lines
+    from smt.experiment.reader import Reader
 
     sides = [lines[:limit] for lines in read_parallel(source, target)]
     if is_raw:

@@ -12,7 +12,7 @@ import numpy as np
 
 import smt
 from smt.decode import Decoder
-from smt.experiment.analysis import Lines
+from smt.experiment.lines import Lines
 
 
 def main() -> None:

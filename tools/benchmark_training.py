@@ -18,7 +18,8 @@ def write_tokens(folder: Path) -> None:
     """The pairs that `smt train` keeps, in the tokens that it makes."""
     from smt.corpus.cleaning import CleanSettings, clean
     from smt.corpus.files import write_lines
-    from smt.experiment.analysis import Lines, Reader
+    from smt.experiment.lines import Lines
+from smt.experiment.reader import Reader
     from smt.moses.escape import escape
 
     texts = [Reader(lang).read(Lines.of(folder.parent / f"train.{lang}", "")).surface for lang in ("en", "ar")]

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import typer
 
-from smt.cli import align, decode, export, extract, lm, run, score, tag, text, train, translate
+from smt.cli import align, decode, export, extract, lm, memory, run, score, tag, text, train, translate
 from smt.cli.options import say
 from smt.errors import SmtError
 
@@ -22,6 +22,7 @@ app = typer.Typer(
 app.add_typer(run.app)
 app.add_typer(train.app)
 app.add_typer(translate.app)
+app.add_typer(memory.app)
 app.add_typer(text.app)
 app.add_typer(align.app)
 app.add_typer(extract.app)

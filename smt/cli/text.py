@@ -40,14 +40,15 @@ def clean(
     """Drop empty, over-long and badly proportioned pairs. The others stay as they were typed."""
     from smt.corpus import cleaning
     from smt.corpus.files import write_together
-    from smt.experiment.analysis import Corpus, Lines, Reader
+    from smt.experiment.lines import Corpus, Lines
+    from smt.experiment.reader import Reader
 
     if src_lang == tgt_lang:
         raise typer.BadParameter("--src-lang and --tgt-lang name the two output files, so they must differ.")
     outputs = [Path(f"{prefix}.{lang}") for lang in (src_lang, tgt_lang)]
     require_apart(outputs, [source, target])
     corpus = Corpus(Lines.of(source, "", encoding), Lines.of(target, "", encoding), src_lang, tgt_lang)
-    tokens = Reader(src_lang).read(corpus.source), Reader(tgt_lang).read(corpus.target)
+    tokens = Reader(src_lang).words(corpus.source), Reader(tgt_lang).words(corpus.target)
     settings = cleaning.CleanSettings(max_length, max_ratio)
     result = cleaning.clean(tokens[0].surface.lengths, tokens[1].surface.lengths, settings)
     sides = [compress(text.lines, result.kept) for text in (corpus.source, corpus.target)]
@@ -107,10 +108,11 @@ def _tokenize_for_moses(
 
 @app.command()
 def detokenize(source: Input = None, *, lang: Language, output: Output = None, encoding: Encoding = "utf-8") -> None:
-    """Join tokens into text that looks typed."""
+    """Join tokens, and marked Arabic clitics, into text that looks typed."""
     from smt.corpus.files import read_batches, write_batches
     from smt.text import Detokenizer
+    from smt.text.clitics import join_clitics
 
     require_apart([output], [source])
-    join = Detokenizer(lang).detokenize
-    write_batches(output, ([join(line.split()) for line in lines] for lines in read_batches(source, encoding)))
+    join, words = Detokenizer(lang).detokenize, join_clitics if lang == "ar" else list
+    write_batches(output, ([join(words(line.split())) for line in lines] for lines in read_batches(source, encoding)))

@@ -40,6 +40,9 @@ def train(
     ] = None,
     no_tune: Annotated[bool, typer.Option("--no-tune", help="Keep the system's starting weights.")] = False,
     system: Annotated[str, typer.Option(help="A preset, such as surface or pos, or a TOML file.")] = "surface",
+    mono: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="More target text, for one more language model.")
+    ] = None,
     src_lang: SourceLanguage = "en",
     tgt_lang: TargetLanguage = "ar",
     extensions: Extensions = None,
@@ -62,6 +65,7 @@ def train(
             dev=dev,
             tune=not no_tune,
             system=system,
+            mono=mono or [],
             src_lang=src_lang,
             tgt_lang=tgt_lang,
             extensions=load_extensions(extensions or []),
@@ -88,8 +92,8 @@ def tune(
     quiet: Quiet = False,
 ) -> None:
     """Tune a model's weights on raw parallel text, and store them in the model."""
-    from smt.experiment.analysis import Lines
     from smt.experiment.extensions import load_extensions
+    from smt.experiment.lines import Lines
     from smt.experiment.model import load
     from smt.tune import TuneSettings
 

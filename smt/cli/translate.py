@@ -22,8 +22,8 @@ from smt.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from smt.experiment.analysis import Lines
-    from smt.experiment.model import Translation
+    from smt.experiment.lines import Lines
+    from smt.experiment.translations import Translation
 
 app = typer.Typer()
 
@@ -84,7 +84,13 @@ def _json_line(source: str, found: list["Translation"], with_list: bool) -> str:
             "phrases": [vars(phrase) for phrase in translation.phrases],
         }
 
-    record = {"source": source} | described(found[0]) | ({"n_best": list(map(described, found))} if with_list else {})
+    match = found[0].match
+    record = (
+        {"source": source}
+        | described(found[0])
+        | {"match": match and vars(match)}
+        | ({"n_best": list(map(described, found))} if with_list else {})
+    )
     # Some readers end a line at these characters too.
     return json.dumps(record, ensure_ascii=False).translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)})
 

@@ -12,15 +12,20 @@ from smt.errors import SmtError
 _ARABIC_SCRIPT_LANGUAGES = {"ar", "fa", "ur", "ps", "ckb", "sd", "ug"}
 _ARABIC_LETTER = re.compile("[\u0620-\u06d3\ufb50-\ufefc]")
 _LETTER = re.compile(r"[^\W\d_]")
+_SPLITTABLE = 10
 _SAMPLE = 1000
 
 
 @dataclass(frozen=True)
 class CleanSettings:
-    """A pair is dropped if a side has over `max_length` tokens, or over `max_ratio` times as many as the other."""
+    """A pair is dropped if a side has over `max_length` tokens, or over `max_ratio` times as many as the other.
+
+    With `split_long`, pairs of up to ten times `max_length` stay, to be cut once they are aligned.
+    """
 
     max_length: int = 100
     max_ratio: float = 9.0
+    split_long: bool = False
 
     def __post_init__(self) -> None:
         if self.max_length < 1 or not self.max_ratio >= 1:
@@ -44,7 +49,7 @@ def clean(source_lengths: Offsets, target_lengths: Offsets, settings: CleanSetti
     shorter, longer = np.minimum(source_lengths, target_lengths), np.maximum(source_lengths, target_lengths)
     faults = {
         "empty": shorter == 0,
-        "too_long": longer > settings.max_length,
+        "too_long": longer > settings.max_length * (_SPLITTABLE if settings.split_long else 1),
         "badly_proportioned": longer > settings.max_ratio * shorter.clip(1),
     }
     kept, dropped = np.ones(len(shorter), bool), {}

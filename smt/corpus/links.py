@@ -28,6 +28,10 @@ class Links:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
+    def __add__(self, other: "Links") -> "Links":
+        offsets = np.concatenate([self.offsets, self.offsets[-1] + other.offsets[1:]])
+        return Links(np.concatenate([self.pairs, other.pairs]), offsets)
+
     def select(self, rows: Array) -> "Links":
         """The links of the pairs that `rows` numbers or masks."""
         positions, offsets = gather_runs(self.offsets, rows)

@@ -49,6 +49,12 @@ class Text:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
+    def __add__(self, other: "Text") -> "Text":
+        """These sentences and then the other's. These keep their ids."""
+        vocabulary = Vocabulary(self.vocabulary)
+        ids = np.concatenate([self.ids, vocabulary.add(other.vocabulary)[other.ids]])
+        return Text(ids, np.concatenate([self.offsets, self.offsets[-1] + other.offsets[1:]]), vocabulary)
+
     @property
     def lengths(self) -> Offsets:
         return np.diff(self.offsets)
@@ -75,6 +81,15 @@ class Text:
             return Text(pieces.ids[pieces.offsets[self.ids]], self.offsets, pieces.vocabulary)
         positions, ends = gather_runs(pieces.offsets, self.ids)
         return Text(pieces.ids[positions], ends[self.offsets], pieces.vocabulary)
+
+    def replaced(self, positions: Offsets, keys: Array, word_of: Callable[[int], str]) -> "Text":
+        """The tokens at `positions` replaced by `word_of` their `keys`, which is called once per distinct key."""
+        if not len(positions):
+            return self
+        vocabulary, ids = Vocabulary(self.vocabulary), self.ids.copy()
+        distinct, inverse = np.unique(keys, return_inverse=True)
+        ids[positions] = vocabulary.add(map(word_of, distinct.tolist()))[inverse]
+        return Text(ids, self.offsets, vocabulary).map_types(str)
 
     def counts(self) -> Offsets:
         """How often each id occurs."""

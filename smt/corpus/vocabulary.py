@@ -48,6 +48,11 @@ class Vocabulary:
         """The id of `word`, or UNKNOWN."""
         return self._ids.get(word, UNKNOWN)
 
+    def spell(self, ids: Iterable[int]) -> list[str]:
+        """The words of `ids`. An id that no word has, which only a damaged array can give, is spelt as nothing."""
+        words = self.words
+        return [words[i] if 0 <= i < len(words) else "" for i in ids]
+
     def lookup(self, words: Iterable[str]) -> Ids:
         """The ids of `words`, with UNKNOWN for those it lacks."""
         return np.fromiter(map(self._ids.get, words, repeat(UNKNOWN)), np.int32)

@@ -137,6 +137,7 @@ class _Thread:
         sources = [
             self._given,
             MappedOptions(scorer, paths, model.source_factors, settings.max_phrase_length, settings.step_limit),
+            *(source for feature, column in placed if (source := feature.source(scorer, column, workplace))),
             UnknownWords(scorer, {type(feature): column for feature, column in placed}[UnknownPenalty]),
         ]
         search = Search(_strategy(settings, scorer, beam, kernels), settings.distortion_limit)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from smt._ext import feature_counts, feature_reordering, options_steps
+from smt._ext.decode_chart import OptionSource
 from smt._ext.decode_feature import Feature as Kernel
 from smt._ext.decode_feature import Scorer
 from smt._ext.decode_table import Table
@@ -43,6 +44,10 @@ class Feature:
 
     def kernel(self, column: int, workplace: Workplace) -> Kernel | None:
         """One thread's scorer, or None where a source of options or a rescorer sets the values."""
+        return None
+
+    def source(self, scorer: Scorer, column: int, workplace: Workplace) -> OptionSource | None:
+        """One thread's source of options beyond the tables', if it has one."""
         return None
 
 

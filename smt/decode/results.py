@@ -14,6 +14,7 @@ class Origin(IntEnum):
     TABLE = 0
     UNKNOWN = 1
     GIVEN = 2
+    MEMORY = 3
 
 
 @dataclass(frozen=True)

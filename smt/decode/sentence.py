@@ -52,6 +52,26 @@ class Given:
 
 
 @dataclass(frozen=True)
+class Hint:
+    """A near match of the sentence in a translation memory.
+
+    Attributes:
+        similarity: From 0 to 1.
+        share: Its part of the trust in all the sentence's hints.
+        pairing: For each word of the sentence, the place of its equal among the match's `source_length` words, or -1.
+        words: (target factors, length) The match's translation.
+        links: (links, 2) The match's own, sorted.
+    """
+
+    similarity: float
+    share: float
+    pairing: Ids
+    source_length: int
+    words: Ids
+    links: Ids
+
+
+@dataclass(frozen=True)
 class Sentence:
     """One input.
 
@@ -67,6 +87,7 @@ class Sentence:
     tokens: Sequence[Sequence[str]] = ()
     target: Sequence[ExtendedVocabulary] = ()
     given: Sequence[Given] = ()
+    hints: Sequence[Hint] = ()
 
 
 def encode(

@@ -6,6 +6,8 @@ from typing import Any
 
 from smt.corpus.store import Component
 from smt.decode import features
+from smt.decode.joined import JoinedNgrams
+from smt.decode.memory import MemoryNgrams, MemoryOptions
 from smt.decode.model import LogLinearModel, Path
 from smt.decode.operations import Operations
 from smt.decode.python_features import PhraseFunction, SentenceFunction
@@ -22,6 +24,9 @@ _KINDS: dict[str, type[features.Feature]] = {
     "distortion": features.Distortion,
     "unknown-penalty": features.UnknownPenalty,
     "ngrams": features.Ngrams,
+    "joined-ngrams": JoinedNgrams,
+    "memory-options": MemoryOptions,
+    "memory-ngrams": MemoryNgrams,
     "operations": Operations,
     "reordering": features.Reordering,
     "translation": features.Translation,
@@ -71,7 +76,7 @@ def unpack_model(components: Mapping[str, Component], function_of: Callable[[str
     def feature(kind: str, **values: Any) -> features.Feature:
         if "table" in values:
             values["table"] = tables[values["table"]]
-        if kind == "ngrams":
+        if kind in ("ngrams", "joined-ngrams"):
             values["model"] = LanguageModel.unpack(components[values["model"]])
         elif kind == "operations":
             values["model"] = OperationModel.unpack(components[values["model"]])

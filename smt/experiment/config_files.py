@@ -6,11 +6,11 @@ import typing
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from importlib import import_module
 from typing import Any, TypeAlias, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-import smt.configs
 from smt.corpus.files import StrPath, read_lines
 from smt.errors import SmtError, nearest
 from smt.experiment.config import SystemConfig
@@ -18,8 +18,8 @@ from smt.experiment.config import SystemConfig
 T = TypeVar("T")
 Settings: TypeAlias = Mapping[str, Any]
 
-BUNDLED = Path(smt.configs.__file__).parent
-_TABLE_GROUPS = ("translation", "generation", "reordering", "lm")
+BUNDLED = Path(import_module("smt.configs").__path__[0])
+_TABLE_GROUPS = ("translation", "generation", "reordering", "lm", "operations", "sparse")
 _TAGGER_NAMES = ("builtin", "stanza", "nltk")
 
 

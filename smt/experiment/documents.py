@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 from smt.corpus.files import StrPath, display_name, read_batches
-from smt.experiment.analysis import Lines, is_conllu
+from smt.experiment.lines import Lines, is_conllu
 from smt.metrics.sgml import SgmlSet, could_be_sgml, is_sgml, read_sgml
 
 _BATCH = 2000  # lines that are answered at once, however many have arrived

@@ -1,12 +1,12 @@
 """An experiment's file: which systems to compare, on which data."""
 
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from smt.corpus.files import StrPath, read_lines, require_same_length
 from smt.errors import SmtError, nearest
-from smt.experiment.analysis import Corpus, Lines
 from smt.experiment.config import SystemConfig
 from smt.experiment.config_files import (
     BUNDLED,
@@ -18,6 +18,7 @@ from smt.experiment.config_files import (
     resolved,
     system_from,
 )
+from smt.experiment.lines import Corpus, Lines
 from smt.text import language_of
 
 _SUFFIXES = [form + packing for form in ("", ".conllu") for packing in ("", ".gz", ".xz", ".bz2")]
@@ -120,10 +121,10 @@ def _find(stem: Path, lang: str) -> Path:
 
 def demo_experiment() -> Experiment:
     """Surface against surface+POS on the model-written sample."""
-    import smt.corpora
+    folder = Path(import_module("smt.corpora").__path__[0])
 
     def corpus(part: str) -> Corpus:
-        pairs = [line.split("\t") for line in read_lines(Path(smt.corpora.__file__).with_name(f"sample.{part}.tsv"))]
+        pairs = [line.split("\t") for line in read_lines(folder / f"sample.{part}.tsv")]
         source, target = (Lines(side, f"the sample's {part} set") for side in zip(*pairs, strict=True))
         return Corpus(source, target, "en", "ar")
 

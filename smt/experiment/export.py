@@ -1,18 +1,28 @@
 """A trained system in Moses's formats, and raw text as that export wants it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from smt.corpus.files import StrPath
-from smt.experiment.analysis import Lines
+from smt.experiment.lines import Lines
 from smt.experiment.model import Model
+from smt.experiment.pipeline import Pipeline
 from smt.moses.layout import Layout
 from smt.moses.model_writer import MOSES_ORDER, write_model
 from smt.work import Progress, silent
 
-_TEXT_NOTES = [
-    "Moses does not tokenise, tag or escape: prepare its input with `smt tokenize --model`.",
-    "Case restoration and detokenising stay behind: Moses writes lower-cased, escaped tokens.",
-]
+
+def _text_notes(pipeline: Pipeline) -> Iterator[str]:
+    yield "Moses does not tokenise, tag or escape: prepare its input with `smt tokenize --model`."
+    yield "Case restoration and detokenising stay behind: Moses writes lower-cased, escaped tokens."
+    if pipeline.typist.joins_clitics:
+        yield "Moses writes Arabic clitics apart, marked with +. `smt detokenize --lang ar` joins them."
+    if pipeline.slots:
+        yield (
+            "Moses reads and writes the names of slots, such as SlotYear, and cannot fill in their values. For a model "
+            "to use in Moses, train with --system surface or pos, or set numbers.slots = false."
+        )
+    if pipeline.memory:
+        yield "The translation memory stays behind."
 
 
 def export(
@@ -25,7 +35,7 @@ def export(
 ) -> list[str]:
     """Write moses.ini and its tables into `folder`. Gives a sentence on each thing that cannot be carried over."""
     source, target = (list(side.vocabularies.values()) for side in (model.pipeline.source, model.pipeline.target))
-    return _TEXT_NOTES + write_model(
+    return list(_text_notes(model.pipeline)) + write_model(
         folder, model.decoder, source, target, max_order=max_order, threads=threads, progress=progress
     )
 

@@ -1,18 +1,17 @@
 """Terms whose translation the user prescribes."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from smt.corpus.files import StrPath, display_name, read_lines
 from smt.errors import SmtError
 
 
-class Match(NamedTuple):
-    """The source tokens from `start` up to `end` are a term. The decoder chooses among its `translations`."""
+class Term(NamedTuple):
+    """A prescribed translation as the user typed it, and its words factor by factor."""
 
-    start: int
-    end: int
-    translations: Sequence[str]
+    typed: str
+    words: Sequence[Sequence[str]]
 
 
 def read_glossary(path: StrPath, encoding: str = "utf-8") -> list[tuple[str, str]]:
@@ -28,27 +27,23 @@ def read_glossary(path: StrPath, encoding: str = "utf-8") -> list[tuple[str, str
 
 
 class Glossary:
-    """Finds terms whatever their letter case, quotes and hyphens."""
+    """Finds terms, given as tokens, whatever their letter case."""
 
-    def __init__(
-        self, entries: Mapping[str, str] | Iterable[tuple[str, str]], tokenize: Callable[[str], list[str]]
-    ) -> None:
-        self._terms: dict[tuple[str, ...], list[str]] = {}
+    def __init__(self, entries: Iterable[tuple[Sequence[str], Term]]) -> None:
+        self._terms: dict[tuple[str, ...], dict[str, Term]] = {}
         lengths: dict[str, set[int]] = {}
-        for term, translation in entries.items() if isinstance(entries, Mapping) else entries:
-            if key := tuple(token.lower() for token in tokenize(term)):
-                translations = self._terms.setdefault(key, [])
-                if (typed := " ".join(translation.split())) not in translations:
-                    translations.append(typed)
+        for tokens, translation in entries:
+            if key := tuple(token.lower() for token in tokens):
+                self._terms.setdefault(key, {})[translation.typed] = translation
                 lengths.setdefault(key[0], set()).add(len(key))
         self._lengths = {first: sorted(sizes, reverse=True) for first, sizes in lengths.items()}
 
-    def matches(self, words: Sequence[str]) -> Iterator[Match]:
-        """The terms among lower-cased `words`, from the left, the longest at each place."""
-        end = 0
+    def matches(self, tokens: Sequence[str]) -> Iterator[tuple[int, int, Iterable[Term]]]:
+        """Each term's start, end and translations, from the left, the longest at each place."""
+        words, end = [token.lower() for token in tokens], 0
         for start, word in enumerate(words):
             for length in self._lengths.get(word, ()) if start >= end else ():
                 if start + length <= len(words) and (found := self._terms.get(tuple(words[start : start + length]))):
                     end = start + length
-                    yield Match(start, end, found)
+                    yield start, end, found.values()
                     break

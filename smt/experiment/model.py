@@ -1,20 +1,22 @@
 """A trained system: what `smt.train` makes and `smt.load` opens."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from smt.arrays import Doubles
 from smt.corpus.files import StrPath
 from smt.corpus.store import Component, described_by, load_folder, save_folder, update_settings
-from smt.decode import Decoder, LogLinearModel, NBest, Origin, SearchSettings
+from smt.decode import Decoder, LogLinearModel, NBest, SearchSettings
 from smt.decode.python_features import Words as FactorWords
 from smt.decode.storage import pack_model, unpack_model
 from smt.errors import SmtError
-from smt.experiment.analysis import Corpus, Lines
 from smt.experiment.extensions import Extension, Phrase, function_named
 from smt.experiment.glossary import Glossary
+from smt.experiment.lines import Corpus, Lines
+from smt.experiment.memory import Match
 from smt.experiment.pipeline import Input, Pipeline
+from smt.experiment.translations import Translation, describe
 from smt.work import Progress, silent
 
 if TYPE_CHECKING:
@@ -25,29 +27,6 @@ _DECODING, _TRAINING, _VERSION = "decoding", "training", 1
 _BATCH = 2000  # lines that are analysed at once
 
 Terms: TypeAlias = Glossary | Mapping[str, str] | Iterable[tuple[str, str]] | None
-
-
-@dataclass(frozen=True)
-class PhrasePair:
-    """One phrase of a translation. `origin` is "table", "unknown" (copied) or "given" (from the glossary)."""
-
-    source: str
-    target: str
-    origin: str
-
-
-@dataclass(frozen=True)
-class Translation:
-    """`score` is the weighted sum of the `features`; `phrases` stand in the translation's order."""
-
-    text: str
-    score: float
-    features: dict[str, list[float]]
-    phrases: list[PhrasePair]
-
-    @property
-    def unknown(self) -> list[str]:
-        return [phrase.source for phrase in self.phrases if phrase.origin == "unknown"]
 
 
 class Model:
@@ -79,8 +58,9 @@ class Model:
 
     def glossary(self, terms: Terms) -> Glossary | None:
         """Terms made ready for this model, which saves time where they serve many calls."""
-        ready = terms is None or isinstance(terms, Glossary)
-        return terms if ready else Glossary(terms, self.pipeline.source_reader.tokenize)  # type: ignore[return-value, arg-type]
+        if terms is None or isinstance(terms, Glossary):
+            return terms
+        return self.pipeline.glossary(terms.items() if isinstance(terms, Mapping) else terms)
 
     @overload
     def translate(  # type: ignore[overload-overlap]
@@ -106,8 +86,10 @@ class Model:
         """One translation for each line; given one string, a string with a line for each of its lines."""
         if isinstance(lines, str):
             return "\n".join(self.translate(lines.split("\n"), glossary=glossary, threads=threads, progress=progress))
-        results = self._decode(lines, 1, glossary, threads, progress)
-        return [self.pipeline.type(item, found, 0) for item, found in results]
+        results = self._decode(lines, 1, glossary, threads, progress, search_stored=False)
+        return [
+            stored.target if stored else self.pipeline.type(item, next(found), 0) for item, found, stored in results
+        ]
 
     def n_best(
         self,
@@ -121,33 +103,48 @@ class Model:
         """For each line, up to `count` different translations, best first, with their features and phrases."""
         if isinstance(lines, str) or count < 1:
             raise SmtError("Give n_best a list of lines and a count of at least 1.")
-        results = self._decode(lines, count, glossary, threads, progress)
-        return [[self._describe(item, found, rank) for rank in range(len(found))] for item, found in results]
+        results = self._decode(lines, count, glossary, threads, progress, search_stored=True)
+        return [
+            describe(self.pipeline, self.features, item, next(found), stored)[:count] for item, found, stored in results
+        ]
 
     def _decode(
-        self, lines: Iterable[str] | Lines, count: int, terms: Terms, threads: int | None, progress: Progress
-    ) -> Iterator[tuple[Input, NBest]]:
-        text = lines if isinstance(lines, Lines) else Lines.of(lines, "the input")
-        glossary = self.glossary(terms)
+        self,
+        lines: Iterable[str] | Lines,
+        count: int,
+        terms: Terms,
+        threads: int | None,
+        progress: Progress,
+        search_stored: bool,
+    ) -> Iterator[tuple[Input, Iterator[NBest], Match | None]]:
+        """Each line's input and exact match. The caller takes the next n-best list for each line that is searched."""
+        text, glossary = _lines(lines, "the input"), self.glossary(terms)
         for start in range(0, len(text), _BATCH):
             batch = replace(text, lines=text.lines[start : start + _BATCH], first_line=text.first_line + start)
             inputs = self.pipeline.prepare(self.pipeline.analyse(batch, threads), glossary)
-            results = self.decoder.decode([item.sentence for item in inputs], count, [0], threads if inputs[1:] else 1)
-            for done, result in enumerate(zip(inputs, results, strict=True), start + 1):
+            matches = self.pipeline.exact_matches(batch.lines, inputs)
+            searched = [
+                item.sentence for item, stored in zip(inputs, matches, strict=True) if search_stored or not stored
+            ]
+            found = self.decoder.decode(searched, count, [0], threads if searched[1:] else 1)
+            for done, (item, stored) in enumerate(zip(inputs, matches, strict=True), start + 1):
+                yield item, found, stored
                 progress("Translating", done, len(text))
-                yield result
 
-    def _describe(self, item: Input, found: NBest, rank: int) -> Translation:
-        phrases = zip(found.phrases_of(rank).tolist(), self.pipeline.spell(item, found, rank), strict=True)
-        return Translation(
-            self.pipeline.type(item, found, rank),
-            float(found.scores[rank]),
-            self.features.by_name(found.features[rank]),
-            [
-                PhrasePair(" ".join(item.typed[start:end]), " ".join(words), Origin(origin).name.lower())
-                for (start, end, _, _, origin), words in phrases
-            ],
-        )
+    def remember(
+        self, source: Iterable[str] | Lines, target: Iterable[str] | Lines, *, threads: int | None = None
+    ) -> int:
+        """Add pairs to the memory, where they win over older ones, and count them. The stored model changes only when saved."""
+        from smt.experiment.corrections import with_corrections
+
+        before = self.pipeline.memory
+        memory = with_corrections(self.pipeline, self._corpus(source, target, "corrected"), threads)
+        self.pipeline = replace(self.pipeline, memory=memory)
+        return len(memory.archive) - len(before.archive if before else ())
+
+    def _corpus(self, source: Iterable[str] | Lines, target: Iterable[str] | Lines, role: str) -> Corpus:
+        languages = self.pipeline.source_reader.lang, self.pipeline.target_reader.lang
+        return Corpus(_lines(source, f"the {role} source"), _lines(target, f"the {role} target"), *languages)
 
     def tune(
         self,
@@ -163,18 +160,22 @@ class Model:
         from smt.experiment.tuning import tune_weights
         from smt.tune import TuneSettings
 
-        if not isinstance(source, Lines) or not isinstance(target, Lines):
-            source, target = Lines.of(source, "the dev source"), Lines.of(target, "the dev target")  # type: ignore[arg-type]
-        Corpus(source, target, self.pipeline.source_reader.lang, self.pipeline.target_reader.lang)
-        tokens, reference = self.pipeline.analyse(source, threads), self.pipeline.target_reader.read(target).surface
+        dev = self._corpus(source, target, "dev")
+        tokens, reference = (
+            self.pipeline.analyse(dev.source, threads),
+            self.pipeline.read_pairs(*dev.sides, threads)[1].surface,
+        )
         usable = (tokens.surface.lengths > 0) & (reference.lengths > 0)
         if not usable.any():
-            raise SmtError(f"{source.name} and {target.name} hold no pair to tune on. Give a few hundred pairs.")
+            raise SmtError(
+                f"{dev.source.name} and {dev.target.name} hold no pair to tune on. Give a few hundred pairs."
+            )
         sentences = [item.sentence for item in self.pipeline.prepare(tokens.select(usable))]
         decoder = self.decoder
         self.features, result = tune_weights(
             *(self.features, decoder.weights, decoder.settings, sentences, reference.select(usable)),
             settings or TuneSettings(),
+            segmented=self.pipeline.typist.joins_clitics,
             seed=seed,
             threads=threads,
             progress=progress,
@@ -210,6 +211,10 @@ def load(folder: StrPath, extensions: Sequence[Extension] = ()) -> Model:
         decoding = components[_DECODING].expect(_DECODING, _VERSION).settings
         weights, search = features.weights(decoding["weights"]), SearchSettings(**decoding["search"])
         return Model(pipeline, features, weights, search, components[_TRAINING].settings)
+
+
+def _lines(text: Iterable[str] | Lines, name: str) -> Lines:
+    return text if isinstance(text, Lines) else Lines.of(text, name)
 
 
 def on_phrases(function: Callable[..., Any], pipeline: Pipeline) -> Callable[[FactorWords, FactorWords], Any]:

@@ -1,33 +1,43 @@
 """A model's text pipeline: from raw lines to the decoder's sentences, and from its results to typed lines."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from smt.corpus.store import Component
-from smt.corpus.text import Text
 from smt.decode import Given, NBest, Origin, Sentence, encode
-from smt.experiment.analysis import SURFACE, Annotator, Lines, Reader, Tokens
+from smt.experiment.annotator import Annotator
 from smt.experiment.extensions import Extension, function_named
-from smt.experiment.glossary import Glossary
+from smt.experiment.glossary import Glossary, Term
+from smt.experiment.lines import Lines
+from smt.experiment.memory import Match, Memory
+from smt.experiment.reader import SURFACE, Reader, Tokens
+from smt.experiment.slots import Matches, masked
 from smt.experiment.typist import Typist
 from smt.experiment.words import Words
+from smt.text.slots import SLOTS
 
 if TYPE_CHECKING:
-    from smt.factors import Tagger
+    from smt.factors import BuiltinTagger, Tagger
 
 _KIND, _VERSION = "pipeline", 1
+_SIDES = ("source", "target")
 
 
 @dataclass(frozen=True)
 class Input:
-    """A sentence for the decoder, with what typing its translation needs."""
+    """A sentence for the decoder, with what typing its translation needs.
+
+    Attributes:
+        terms: Each prescribed translation as the user typed it, by its source position followed by its target ids.
+        match: The nearest pair in the memory.
+    """
 
     sentence: Sentence
     typed: Sequence[str]
     terms: Mapping[tuple[int, ...], str] = field(default_factory=dict)
-    """Each prescribed translation as the user typed it, by its source position followed by its target ids."""
+    match: Match | None = None
 
 
 @dataclass(frozen=True)
@@ -35,6 +45,7 @@ class Pipeline:
     """Both sides' readers and words, and what else translating needs of training.
 
     Attributes:
+        slots: Whether numbers and symbols are translated as typed slots.
         tagger_name: The source side's tagger, if it needs one; a built-in one is stored with the model.
         custom: The functions of the source side's own factors.
     """
@@ -44,6 +55,8 @@ class Pipeline:
     source: Words
     target: Words
     typist: Typist
+    slots: bool = False
+    memory: Memory | None = None
     tagger_name: str | None = None
     tagger: "Tagger | None" = None
     custom: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
@@ -55,7 +68,34 @@ class Pipeline:
         )
 
     def analyse(self, text: Lines, threads: int | None = None) -> Tokens:
-        return self._annotator.annotate(self.source_reader.read(text), self.source.factors, threads=threads)
+        """The source's tokens with all their factors."""
+        tokens = self.source_reader.refine(self.source_reader.words(text), threads)
+        if self.slots:
+            tokens = tokens.with_surface(masked(tokens.surface, tokens.typed))
+        return self._annotator.annotate(tokens, self.source.factors, threads=threads)
+
+    def read_pairs(
+        self, source: Lines, target: Lines, threads: int | None = None
+    ) -> tuple[Tokens, Tokens, Matches | None]:
+        """Both sides' surface as training made it, in which only the values that they share are slots."""
+        first, second = (
+            reader.refine(reader.words(text), threads)
+            for reader, text in ((self.source_reader, source), (self.target_reader, target))
+        )
+        if not self.slots:
+            return first, second, None
+        matches = Matches.find(first.typed, second.typed)
+        surfaces = matches.mask(first.surface, second.surface)
+        return first.with_surface(surfaces[0]), second.with_surface(surfaces[1]), matches
+
+    def glossary(self, entries: Iterable[tuple[str, str]]) -> Glossary:
+        pairs = [(term, " ".join(translation.split())) for term, translation in entries]
+        terms = self.source_reader.phrases([term for term, _ in pairs]).typed
+        target = self.target_reader.phrases([translation for _, translation in pairs])
+        surface = masked(target.surface, target.typed) if self.slots else target.surface
+        factors = zip(*(self.target.guess(surface, name).sentences() for name in self.target.factors), strict=True)
+        translations = (Term(typed, words) for (_, typed), words in zip(pairs, factors, strict=True))
+        return Glossary(zip(terms.sentences(), translations, strict=True))
 
     def prepare(self, tokens: Tokens, glossary: Glossary | None = None) -> list[Input]:
         sentences = encode(
@@ -65,80 +105,109 @@ class Pipeline:
             list(self.target.vocabularies.values()),
         )
         inputs = [Input(*pair) for pair in zip(sentences, tokens.typed.sentences(), strict=True)]
-        return [self._with_terms(item, glossary) for item in inputs] if glossary else inputs
+        if self.memory:
+            inputs = [_with_hints(item, self.memory) for item in inputs]
+        return [_with_terms(item, glossary) for item in inputs] if glossary else inputs
 
-    def _with_terms(self, item: Input, glossary: Glossary) -> Input:
-        given, terms = [], {}
-        for start, end, translations in glossary.matches(item.sentence.tokens[0]):
-            for translation in translations:
-                surface = Text.from_sentences([[word.lower() for word in self.target_reader.tokenize(translation)]])
-                words = [
-                    vocabulary.add(next(self.target.guess(surface, name).sentences())).tolist()
-                    for name, vocabulary in zip(self.target.factors, item.sentence.target, strict=True)
-                ]
-                given.append(Given(start, end, words))
-                terms[start, *words[0]] = translation
-        return Input(replace(item.sentence, given=given), item.typed, terms)
+    def exact_matches(self, lines: Sequence[str], inputs: Sequence[Input]) -> list[Match | None]:
+        """The memory's own pair for each line, unless its translation lacks a term that the glossary prescribes."""
+
+        def obeys(match: Match, item: Input) -> bool:
+            used = {start for (start, *_), term in item.terms.items() if term in match.target}
+            return len(used) == len({start for start, *_ in item.terms})
+
+        matches = self.memory.exact_matches(lines) if self.memory else [None] * len(lines)
+        return [match if match and obeys(match, item) else None for match, item in zip(matches, inputs, strict=True)]
 
     def spell(self, item: Input, found: NBest, rank: int) -> list[list[str]]:
         """The typed tokens of each phrase of a translation."""
         ids = found.words_of(rank)[:, 0].tolist()
         words = item.sentence.target[0].spell(ids)
+        if self.slots and not SLOTS.isdisjoint(words):
+            for source, target in found.links_of(rank).tolist():
+                if (
+                    words[target : target + 1] == item.sentence.tokens[0][source : source + 1]
+                    and words[target] in SLOTS
+                ):
+                    words[target] = self.typist.numbers.write(item.typed[source])
         return [
             [item.terms[start, *ids[first:last]]]
             if origin == Origin.GIVEN
-            else self.typist.spell(words[first:last], item.typed[start:end])
+            else self.typist.spell([word for word in words[first:last] if word not in SLOTS], item.typed[start:end])
             for start, end, first, last, origin in found.phrases_of(rank).tolist()
         ]
 
     def type(self, item: Input, found: NBest, rank: int) -> str:
-        tokens: list[str] = []
-        verbatim = []
-        for phrase, origin in zip(self.spell(item, found, rank), found.phrases_of(rank)[:, 4].tolist(), strict=True):
-            if origin != Origin.TABLE:
-                verbatim.append(len(tokens))
-            tokens += phrase
-        return self.typist.join(tokens, verbatim)
+        phrases = list(zip(self.spell(item, found, rank), found.phrases_of(rank)[:, 4].tolist(), strict=True))
+        verbatim = {token for phrase, origin in phrases if origin in (Origin.GIVEN, Origin.UNKNOWN) for token in phrase}
+        return self.typist.join([token for phrase, _ in phrases for token in phrase], verbatim)
 
     def pack(self) -> dict[str, Component]:
-        settings = {
-            "source": {"lang": self.source_reader.lang, "given": self.source_reader.given},
-            "target": {"lang": self.target_reader.lang, "given": self.target_reader.given},
-            "tagger": self.tagger_name,
-            "custom_factors": list(self.custom),
-        }
-        components = {
-            _KIND: Component(_KIND, _VERSION, settings=settings),
-            "source": self.source.pack(),
-            "target": self.target.pack(),
-            "typist": self.typist.pack(),
-        }
+        settings: dict[str, Any] = {"slots": self.slots, "tagger": self.tagger_name, "custom_factors": list(self.custom)}
+        components = {"typist": self.typist.pack()} | (self.memory.pack() if self.memory else {})
+        for side, reader, words in zip(
+            _SIDES, (self.source_reader, self.target_reader), (self.source, self.target), strict=True
+        ):
+            settings[side] = reader.settings()
+            components[side] = words.pack()
+            if reader.segmenter:
+                components[f"{side}-segmenter"] = reader.segmenter.pack()
         if self.tagger:
             from smt.factors import BuiltinTagger
 
             if isinstance(self.tagger, BuiltinTagger):
                 components["tagger"] = self.tagger.pack()
-        return components
+        return {_KIND: Component(_KIND, _VERSION, settings=settings)} | components
 
     @classmethod
     def unpack(cls, components: Mapping[str, Component], extensions: Sequence[Extension]) -> "Pipeline":
         settings = components[_KIND].expect(_KIND, _VERSION).settings
-        tagger: Tagger | None = None
-        if settings["tagger"]:
-            from smt.factors import BuiltinTagger, load_tagger
-
-            stored = components.get("tagger")
-            tagger = (
-                BuiltinTagger.unpack(stored) if stored else load_tagger(settings["tagger"], settings["source"]["lang"])
+        source, target = (Words.unpack(components[side]) for side in _SIDES)
+        source_reader, target_reader = (
+            Reader(
+                **settings[side],
+                segmenter=_stored_tagger(components.get(f"{side}-segmenter")),
+                known=words.vocabularies[SURFACE],
             )
-        source = Words.unpack(components["source"])
+            for side, words in zip(_SIDES, (source, target), strict=True)
+        )
+        tagger: Tagger | None = _stored_tagger(components.get("tagger"))
+        if settings["tagger"] and not tagger:
+            from smt.factors import load_tagger
+
+            tagger = load_tagger(settings["tagger"], source_reader.lang)
         return cls(
-            Reader(**settings["source"], known=source.vocabularies[SURFACE]),
-            Reader(**settings["target"]),
+            source_reader,
+            target_reader,
             source,
-            Words.unpack(components["target"]),
+            target,
             Typist.unpack(components["typist"]),
+            settings["slots"],
+            Memory.unpack(components),
             settings["tagger"],
             tagger,
             {name: function_named(extensions, name) for name in settings["custom_factors"]},
         )
+
+
+def _stored_tagger(component: Component | None) -> "BuiltinTagger | None":
+    if component is None:
+        return None
+    from smt.factors import BuiltinTagger
+
+    return BuiltinTagger.unpack(component)
+
+
+def _with_hints(item: Input, memory: Memory) -> Input:
+    hints, match = memory.near_matches(item.sentence)
+    return replace(item, sentence=replace(item.sentence, hints=hints), match=match)
+
+
+def _with_terms(item: Input, glossary: Glossary) -> Input:
+    given, terms = [], {}
+    for start, end, translations in glossary.matches(item.typed):
+        for term in translations:
+            words = [v.add(factor).tolist() for v, factor in zip(item.sentence.target, term.words, strict=True)]
+            given.append(Given(start, end, words))
+            terms[start, *words[0]] = term.typed
+    return replace(item, sentence=replace(item.sentence, given=given), terms=terms)

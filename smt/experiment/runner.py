@@ -12,15 +12,14 @@ from smt import metrics
 from smt.arrays import Bools
 from smt.corpus.files import StrPath, write_lines
 from smt.corpus.store import require_replaceable
-from smt.experiment.analysis import Lines, Reader
 from smt.experiment.config_files import blamed_on
 from smt.experiment.experiments import Experiment, TestSet
 from smt.experiment.extensions import Extension
 from smt.experiment.model import KIND, Model
+from smt.experiment.reader import Reader
 from smt.experiment.report import write_report
 from smt.experiment.training import Trainer
 from smt.metrics import SgmlSet
-from smt.text import Detokenizer
 from smt.work import Progress, silent
 
 
@@ -63,8 +62,8 @@ def run_experiment(
     baseline = next(iter(experiment.systems.values()))
     for test in experiment.tests:
         progress("Scoring", len(tests), len(experiment.tests))
-        source = _plain(test.corpus.source, Reader(test.corpus.source_lang, baseline.source.given))
-        reference = _plain(test.corpus.target, Reader(test.corpus.target_lang, baseline.target.given))
+        source = Reader(test.corpus.source_lang, baseline.source.given).plain(test.corpus.source)
+        reference = Reader(test.corpus.target_lang, baseline.target.given).plain(test.corpus.target)
         _write_texts(folder / "tests" / test.name if tests else folder, test, source, reference, outputs[test.name])
         seen = trainer.seen(test.corpus.source, baseline)
         tests[test.name] = _score(test, reference, outputs[test.name], seen, seed)
@@ -83,13 +82,6 @@ def _translate(model: Model, test: TestSet, threads: int | None, progress: Progr
     started = time.perf_counter()
     lines = model.translate(test.corpus.source, threads=threads, progress=progress)
     return _Output(lines, time.perf_counter() - started)
-
-
-def _plain(text: Lines, reader: Reader) -> Sequence[str]:
-    """The lines without any factors that they bring."""
-    if not text.factors and not reader.given:
-        return text.lines
-    return list(map(Detokenizer(reader.lang).detokenize, reader.read(text).typed.sentences()))
 
 
 def _write_texts(

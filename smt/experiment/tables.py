@@ -3,30 +3,55 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from smt.arrays import Hashes
 from smt.corpus.links import Links
 from smt.corpus.text import Text
+from smt.corpus.vocabulary import Vocabulary
 from smt.decode import features
-from smt.experiment.analysis import SURFACE
-from smt.experiment.config import ReorderingConfig, SystemConfig
-from smt.lm import estimate
-from smt.phrases import PhraseTable, ReorderingModel, extract_orientations, extract_phrases, generation_table
+from smt.decode.joined import JoinedNgrams
+from smt.decode.memory import MemoryNgrams, MemoryOptions
+from smt.decode.operations import estimate_operations
+from smt.decode.sparse import sparse_feature
+from smt.experiment.config import ReorderingConfig, SystemConfig, monolingual_names
+from smt.experiment.reader import SURFACE
+from smt.experiment.segments import group_words, ids_with_role
+from smt.experiment.slots import marks_of
+from smt.lm import LanguageModel, estimate
+from smt.phrases import (
+    Entry,
+    PhraseTable,
+    ReorderingModel,
+    extract_orientations,
+    extract_phrases,
+    generation_table,
+    table_from_entries,
+)
 from smt.phrases.stranded import stranded_links, with_word_pairs
-from smt.text.numbers import number_mark
+from smt.text.clitics import ENCLITIC, PROCLITIC
 from smt.work import Progress
+
+_MONOLINGUAL_ORDER = 5
 
 
 @dataclass(frozen=True)
 class Estimation:
-    """The aligned corpus, with each side's factors by name, and what to make of it."""
+    """The aligned corpus, with each side's factors by name, and what to make of it.
+
+    Attributes:
+        segmented: Whether the target's clitics are split.
+        monolingual: The surface of further target texts.
+    """
 
     config: SystemConfig
     source: Mapping[str, Text]
     target: Mapping[str, Text]
     links: Links
+    segmented: bool
+    monolingual: Sequence[Text]
     threads: int | None
     progress: Progress
 
@@ -34,8 +59,16 @@ class Estimation:
         tables = list((self._rescued() if self.config.rescue_words else self)._phrase_features())
         return [
             *self._language_models(),
+            *self._monolingual_models(),
+            *([self._word_model()] if self.segmented and self.config.target.word_order else []),
             *tables,
+            *self._operation_models(),
+            *([MemoryOptions("memory.options"), MemoryNgrams("memory.ngrams")] if self.config.memory.matches else []),
             *self._generation_steps(),
+            *(
+                sparse_feature(f"sparse.{name}", self.source[SURFACE], self.target[SURFACE], settings)
+                for name, settings in self.config.sparse.items()
+            ),
             features.Distortion("distortion"),
             features.WordPenalty("words"),
             features.PhrasePenalty("phrases"),
@@ -53,6 +86,39 @@ class Estimation:
             model = estimate(self.target[settings.factor], settings.order, threads=self.threads, progress=progress)
             yield features.Ngrams(f"lm.{name}", model, self.config.target_factors.index(settings.factor))
 
+    def _monolingual_models(self) -> Iterator[features.Feature]:
+        known = self.target[SURFACE].select(np.arange(0))
+        for name, text in zip(monolingual_names(len(self.monolingual)), self.monolingual, strict=True):
+            model = estimate(known + text, _MONOLINGUAL_ORDER, threads=self.threads, progress=self._named(name))
+            # The decoder numbers each sentence's new words after the known ones, so the text's own must not be there.
+            arrays = model.tokens[: len(known.vocabulary)], model.unigrams, model.contexts, model.slots
+            yield features.Ngrams(name, LanguageModel(*arrays, model.longer_than), 0)
+
+    def _word_model(self) -> features.Feature:
+        ids, offsets, pieces = group_words(self.target[SURFACE])
+        words = Text(ids, offsets, Vocabulary(map(str, range(len(pieces)))))
+        model = estimate(words, self.config.target.word_order, threads=self.threads, progress=self._named("joined"))
+        spelt = [(piece,) for piece in pieces.ids.tolist()]
+        runs = enumerate(pairwise(pieces.offsets.tolist()))
+        table = table_from_entries(Entry(spelt[start:end], [(number,)], ()) for number, (start, end) in runs)
+        clitics = (ids_with_role(pieces.vocabulary.words, role) for role in (PROCLITIC, ENCLITIC))
+        return JoinedNgrams("joined", table, [0], [0], model, *clitics)
+
+    def _operation_models(self) -> Iterator[features.Feature]:
+        for name, settings in self.config.operations.items():
+            (source,), (target,) = self._places([settings.source], [settings.target])
+            yield estimate_operations(
+                f"operations.{name}",
+                self.source[settings.source],
+                self.target[settings.target],
+                self.links,
+                settings.order,
+                source,
+                target,
+                threads=self.threads,
+                progress=self._named(f"operations.{name}"),
+            )
+
     def _phrase_features(self) -> Iterator[features.Feature]:
         """A reordering model over the same factors as a translation table is counted and stored with it."""
         waiting = dict(self.config.reordering)
@@ -64,7 +130,7 @@ class Estimation:
                 self.links,
                 step.extraction(self.config.phrases),
                 ReorderingModel.parse(waiting[companion].model) if companion else None,
-                marks=self._marks if self.config.protect_numbers else None,
+                marks=self._marks if self.config.numbers.protect else None,
                 threads=self.threads,
                 progress=self._named(f"translation.{name}"),
             )
@@ -104,11 +170,7 @@ class Estimation:
 
     @cached_property
     def _marks(self) -> tuple[Hashes, Hashes]:
-        source, target = (
-            np.fromiter(map(number_mark, text.vocabulary), np.uint64)[text.ids]
-            for text in (self.source[SURFACE], self.target[SURFACE])
-        )
-        return source, target
+        return marks_of(self.source[SURFACE]), marks_of(self.target[SURFACE])
 
     def _named(self, feature: str) -> Progress:
         return lambda step, done, total: self.progress(f"{step} ({feature})", done, total)

@@ -2,236 +2,145 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass, field, replace
-from itertools import pairwise
-from typing import Any, TypeVar
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from smt.align import align
-from smt.arrays import Bools
-from smt.corpus.cleaning import Cleaning, clean
+from smt.arrays import Offsets
 from smt.corpus.files import StrPath
-from smt.corpus.links import Links
 from smt.corpus.store import require_replaceable
 from smt.corpus.text import Text
 from smt.decode import LogLinearModel
 from smt.decode.python_features import PhraseFunction, SentenceFunction
 from smt.errors import SmtError
-from smt.experiment.analysis import TAGGED, Annotator, Corpus, Lines, Reader, Tokens, chunks_of, looks_factored
-from smt.experiment.config import SideConfig, SystemConfig
+from smt.experiment.annotator import tagged_factors
+from smt.experiment.config import SystemConfig
 from smt.experiment.config_files import Settings, blamed_on, load_system, origin_of
 from smt.experiment.extensions import CustomFactor, CustomFeature, Extension
+from smt.experiment.lines import Corpus, Lines
+from smt.experiment.memory import Memory
 from smt.experiment.model import KIND, Model, on_phrases
 from smt.experiment.pipeline import Pipeline
+from smt.experiment.preparation import SOURCE, TARGET, Prepared, Preparer, sentence_keys
+from smt.experiment.slots import masked
 from smt.experiment.tables import Estimation
-from smt.experiment.typist import Typist
 from smt.experiment.words import Words
-from smt.factors import Tagger, induce_classes, load_tagger, stemmer
-from smt.text import Detokenizer, language_of
+from smt.phrases.memory import Archive, Examples
+from smt.text import language_of
 from smt.work import Progress, silent
-
-T = TypeVar("T")
 
 _MOST_HELD_OUT, _FEWEST_HELD_OUT, _HELD_OUT_SHARE = 1000, 100, 10
 
 
-@dataclass(frozen=True)
-class _Side:
-    """One side of the cleaned corpus, with every factor that a system needs."""
-
-    reader: Reader
-    tokens: Tokens
-    annotator: Annotator
-
-
 @dataclass
-class Trainer:
-    """Systems that agree on a step's settings share its result. `report` is given each message for the user."""
+class Trainer(Preparer):
+    """Makes models of the prepared corpus. Each text of `monolingual` gives them one more language model."""
 
-    corpus: Corpus
-    extensions: Sequence[Extension] = ()
-    seed: int = 0
-    threads: int | None = None
-    progress: Progress = silent
-    report: Callable[[str], None] = lambda message: None
-    _done: dict[object, Any] = field(default_factory=dict)
+    monolingual: Sequence[Lines] = ()
 
     def check(self, config: SystemConfig) -> None:
         """Refuse now whatever would stop `train` later."""
+        factors = [e.name for e in self.extensions if isinstance(e, CustomFactor)]
         features = {e.name: len(e.weights) for e in self.extensions if isinstance(e, CustomFeature)}
-        config.check([e.name for e in self.extensions if isinstance(e, CustomFactor)], features)
-        self._annotator(0, config)
-        self._annotator(1, config)
+        config.check(factors, features, len(self.monolingual))
+        super().check(config)
 
     def train(self, config: SystemConfig, dev: Corpus | None = None, tune: bool = True) -> Model:
         """Tune on `dev`. Without it, tune on pairs that are held out, which then rejoin the final tables."""
-        cleaning = self._cleaning(config)
-        source, target = self._side(0, config), self._side(1, config)
-        links = self._links(config, source, target)
-        facts: dict[str, Any] = {"settings": asdict(config), "seed": self.seed, "pairs": len(links)}
-        facts["dropped"] = cleaning.dropped
-        held = self._hold_out(source.tokens.surface) if tune and dev is None else None
+        prepared = self.prepare(config)
+        facts: dict[str, Any] = {"settings": asdict(config), "seed": self.seed}
+        facts |= {"pairs": int(prepared.cleaning.kept.sum()), "dropped": prepared.cleaning.dropped}
+        extra = [self._surface_of(text, prepared, config) for text in self.monolingual]
+        held = self._hold_out(prepared) if tune and dev is None else None
         if dev and tune:
             facts["dev_seen"] = int(self.seen(dev.source, config).sum())
         elif held is not None:
-            dev = self.corpus.select(np.flatnonzero(cleaning.kept)[held])
+            dev = self.corpus.select(held)
 
-        model = self._assemble(config, source, target, links, None if held is None else ~held)
+        model = self._assemble(
+            config, prepared if held is None else prepared.select(~np.isin(prepared.origins, held)), extra
+        )
         if dev and tune:
-            result = model.tune(
-                dev.source, dev.target, config.tune, seed=self.seed, threads=self.threads, progress=self.progress
-            )
+            result = model.tune(*dev.sides, config.tune, seed=self.seed, threads=self.threads, progress=self.progress)
             self.report(f"Tuned on {len(dev.source):,} pairs: BLEU {result.history[0]:.2f} to {result.bleu:.2f}.")
             facts["tuning"] = {"pairs": len(dev.source), "bleu": result.bleu, "history": list(result.history)}
         if held is not None:
-            model = self._assemble(replace(config, weights=model.weights), source, target, links, None)  # type: ignore[arg-type]
+            weights = {name: tuple(values) for name, values in model.weights.items()}
+            model = self._assemble(replace(config, weights=weights), prepared, extra)
         model.training = facts
         return model
 
-    def seen(self, text: Lines, config: SystemConfig) -> Bools:
-        """Which source lines the training text has too, letter case and spacing aside. Reports their number."""
-        reader, tokens, _ = self._read(0, config.source)
-        surface = reader.read(text).surface
-        ids = tokens.surface.vocabulary.lookup(surface.vocabulary)[surface.ids]
-        known = self._once(("sentences", config.source.given), lambda: set(_keys(tokens.surface)))
-        seen = np.array([bool(key) and key in known for key in _keys(replace(surface, ids=ids))], bool)
-        self.report(f"{seen.sum():,} of the {len(text):,} lines of {text.name} also occur in the training text.")
-        return seen
+    def _surface_of(self, text: Lines, prepared: Prepared, config: SystemConfig) -> Text:
+        self.progress(f"Tokenising {text.name}", 0, 0)
+        reader = replace(prepared.readers[TARGET], given=(), known=prepared.tokens[TARGET].surface.vocabulary)
+        tokens = reader.refine(reader.words(text), self.threads)
+        if not len(tokens.surface.ids):
+            raise SmtError(f"{text.name}: holds no word. Give text in the target language, a sentence a line.")
+        surface = masked(tokens.surface, tokens.typed) if config.numbers.slots else tokens.surface
+        return surface.select(surface.lengths > 0)
 
-    def _once(self, key: object, make: Callable[[], T]) -> T:
-        if key not in self._done:
-            self._done[key] = make()
-        result: T = self._done[key]
-        return result
-
-    def _text(self, side: int) -> tuple[Lines, str]:
-        corpus = self.corpus
-        return ((corpus.source, corpus.source_lang), (corpus.target, corpus.target_lang))[side]
-
-    def _read(self, side: int, config: SideConfig) -> tuple[Reader, Tokens, Detokenizer]:
-        def read() -> tuple[Reader, Tokens, Detokenizer]:
-            text, lang = self._text(side)
-            self.progress("Tokenising", side, 2)
-            reader = Reader(lang, text.factors or config.given)
-            if reader.given:
-                return reader, reader.read(text), Detokenizer(lang)
-            if looks_factored(text):
-                raise SmtError(
-                    f"{text.name}, line 1: the tokens look factored, as in word|TAG. Name their factors in the "
-                    f'system\'s file: [{("source", "target")[side]}] given = ["surface", "pos"].'
-                )
-            chunks = chunks_of(text)
-            tokens = reader.read(text, chunks)
-            counted = zip(chunks.vocabulary, chunks.counts().tolist(), strict=True) if side else ()
-            return reader, tokens, Detokenizer.learn(lang, ((c, reader.split_chunk(c), n) for c, n in counted))
-
-        return self._once(("read", side, config.given), read)
-
-    def _cleaning(self, config: SystemConfig) -> Cleaning:
-        def judge() -> Cleaning:
-            source, target = self._read(0, config.source)[1], self._read(1, config.target)[1]
-            cleaning = clean(source.typed.lengths, target.typed.lengths, config.clean)
-            if not cleaning.kept.any():
-                raise SmtError(
-                    f"No pair of {self.corpus.source.name} and {self.corpus.target.name} is left to train on. "
-                    f"{cleaning} Give one sentence a line, or raise the limits under [clean]."
-                )
-            self.report(str(cleaning))
-            return cleaning
-
-        return self._once(("clean", *_corpus_key(config)), judge)
-
-    def _annotator(self, side: int, config: SystemConfig) -> Annotator:
-        (text, lang), settings = self._text(side), (config.source, config.target)[side]
-        needed = [name for name in _needed(side, config) if name not in (text.factors or settings.given)]
-        custom = {e.name: e.function for e in self.extensions if isinstance(e, CustomFactor) and e.name in needed}
-        tagger: Tagger | None = None
-        if tagged := [name for name in needed if name in TAGGED and name not in custom]:
-            tagger = self._once(("tagger", settings.tagger, lang), lambda: load_tagger(settings.tagger, lang))
-            if lacking := [name for name in tagged if name not in tagger.factors]:
-                raise SmtError(
-                    f"The tagger {settings.tagger} gives no {lacking[0]}. Choose another, or bring the factor."
-                )
-        if "stem" in needed and "stem" not in custom:
-            stemmer(lang)
-
-        def classes(surface: Text) -> Text:
-            found = induce_classes(
-                surface, settings.classes, seed=self.seed, threads=self.threads, progress=self.progress
-            )
-            return surface.map_types(lambda word: f"c{found[surface.vocabulary.id_of(word)]}")
-
-        return Annotator(lang, tagger, classes, custom)
-
-    def _side(self, side: int, config: SystemConfig) -> _Side:
-        settings, annotator = (config.source, config.target)[side], self._annotator(side, config)
-        reader, tokens, _ = self._read(side, settings)
-        key = "factors", side, settings.tagger, settings.classes, *_corpus_key(config)
-        kept = self._once(key, lambda: tokens.select(self._cleaning(config).kept))
-        self._done[key] = annotator.annotate(kept, _needed(side, config), threads=self.threads, progress=self.progress)
-        return _Side(reader, self._done[key], annotator)
-
-    def _links(self, config: SystemConfig, source: _Side, target: _Side) -> Links:
-        texts = source.tokens.factors[config.source.align], target.tokens.factors[config.target.align]
-        key = "links", config.align, config.source, config.target, *_corpus_key(config)
-        return self._once(key, lambda: align(*texts, config.align, threads=self.threads, progress=self.progress))
-
-    def _hold_out(self, source: Text) -> Bools | None:
-        """Random pairs whose source occurs once, since a copy left in training would make them too easy."""
-        keys = _keys(source)
+    def _hold_out(self, prepared: Prepared) -> Offsets | None:
+        """Random lines whose source occurs once, since a copy left in training would make them too easy."""
+        keys = sentence_keys(prepared.tokens[SOURCE].typed.map_types(str.lower))
         counts = Counter(keys)
-        single = np.flatnonzero([counts[key] == 1 for key in keys])
-        size = min(_MOST_HELD_OUT, len(source) // _HELD_OUT_SHARE, len(single))
+        single = np.setdiff1d(prepared.origins, prepared.origins[np.array([counts[key] > 1 for key in keys])])
+        size = min(_MOST_HELD_OUT, int(prepared.cleaning.kept.sum()) // _HELD_OUT_SHARE, len(single))
         if size < _FEWEST_HELD_OUT:
             self.report("The corpus is too small to hold out pairs, so the weights are not tuned. Give --dev to tune.")
             return None
         self.report(f"Holding out {size:,} pairs for tuning.")
-        return np.isin(np.arange(len(source)), np.random.default_rng(self.seed).choice(single, size, replace=False))
+        return np.sort(np.random.default_rng(self.seed).choice(single, size, replace=False))
 
-    def _assemble(self, config: SystemConfig, source: _Side, target: _Side, links: Links, rows: Bools | None) -> Model:
-        """An untuned model of the pairs `rows`, or of all."""
-        source_tokens, target_tokens = (s.tokens if rows is None else s.tokens.select(rows) for s in (source, target))
-        tagged = any(name in TAGGED and name not in source.reader.given for name in config.source_factors)
-        # A model of CoNLL-U text takes raw input, unless it reads one of the file's factors.
-        brought = config.source.given or set(source.reader.given[1:]) & set(config.source_factors)
-        pipeline = Pipeline(
-            Reader(source.reader.lang, source.reader.given if brought else (), source_tokens.surface.vocabulary),
-            Reader(target.reader.lang, config.target.given),
-            Words.of({name: source_tokens.factors[name] for name in config.source_factors}),
-            Words.of({name: target_tokens.factors[name] for name in config.target_factors}),
-            Typist.learn(self._read(1, config.target)[2], target_tokens.typed),
-            config.source.tagger if tagged and source.annotator.tagger else None,
-            source.annotator.tagger if tagged else None,
-            {name: function for name, function in source.annotator.custom.items() if name in config.source_factors},
-        )
-        links = links if rows is None else links.select(rows)
-        estimation = Estimation(
-            config, source_tokens.factors, target_tokens.factors, links, self.threads, self.progress
-        )
-        features = estimation.estimate() + [
-            (PhraseFunction if e.scope == "phrase" else SentenceFunction)(
-                e.name, on_phrases(e.function, pipeline), e.weights
-            )
-            for e in self.extensions
-            if isinstance(e, CustomFeature)
-        ]
+    def _assemble(self, config: SystemConfig, prepared: Prepared, monolingual: Sequence[Text]) -> Model:
+        """An untuned model."""
+        source, target = (tokens.factors for tokens in prepared.tokens)
+        pipeline = self._pipeline(config, prepared)
+        segmented = pipeline.typist.joins_clitics
+        features = Estimation(
+            config, source, target, prepared.links, segmented, monolingual, self.threads, self.progress
+        ).estimate()
+        for extension in self.extensions:
+            if isinstance(extension, CustomFeature):
+                kind = PhraseFunction if extension.scope == "phrase" else SentenceFunction
+                features.append(kind(extension.name, on_phrases(extension.function, pipeline), extension.weights))
         model = LogLinearModel(features, config.paths, len(config.source_factors), len(config.target_factors))
-        return Model(pipeline, model, model.weights(config.weights), config.search, {})
+        # Settings that `check` accepted may name a model that this language pair has no use for.
+        weights = model.weights({name: values for name, values in config.weights.items() if name in model.columns})
+        return Model(pipeline, model, weights, config.search, {})
 
+    def _pipeline(self, config: SystemConfig, prepared: Prepared) -> Pipeline:
+        (source, target), (source_reader, target_reader) = prepared.tokens, prepared.readers
+        annotator = prepared.annotators[SOURCE]
+        custom = {name: function for name, function in annotator.custom.items() if name in config.source_factors}
+        tagged = bool(tagged_factors(config.source_factors, [*source_reader.given, *custom]))
+        # A model of CoNLL-U text takes raw input, unless it reads one of the file's factors.
+        brought = config.source.given or set(source_reader.given[1:]) & set(config.source_factors)
+        return Pipeline(
+            replace(source_reader, given=source_reader.given if brought else (), known=source.surface.vocabulary),
+            replace(target_reader, given=config.target.given, known=target.surface.vocabulary),
+            Words.of({name: source.factors[name] for name in config.source_factors}),
+            Words.of({name: target.factors[name] for name in config.target_factors}),
+            prepared.typist,
+            config.numbers.slots,
+            self._memory(config, prepared),
+            config.source.tagger if tagged else None,
+            annotator.tagger if tagged else None,
+            custom,
+        )
 
-def _needed(side: int, config: SystemConfig) -> list[str]:
-    return [[*config.source_factors, config.source.align], [*config.target_factors, config.target.align]][side]
-
-
-def _corpus_key(config: SystemConfig) -> tuple[object, ...]:
-    """The settings that decide which tokens the cleaned corpus has."""
-    return config.clean, config.source.given, config.target.given
-
-
-def _keys(text: Text) -> list[bytes]:
-    data, bounds = text.ids.tobytes(), (text.offsets * text.ids.itemsize).tolist()
-    return [data[start:end] for start, end in pairwise(bounds)]
+    def _memory(self, config: SystemConfig, prepared: Prepared) -> Memory | None:
+        if not config.memory.exact and not config.memory.matches:
+            return None
+        self.progress("Indexing the memory", 0, 0)
+        lines, origins = np.unique(prepared.origins, return_inverse=True)
+        kept = self.corpus.select(lines)
+        archive = Archive.of(kept.source.lines, prepared.readers[TARGET].plain(kept.target))
+        if not config.memory.matches:
+            return Memory(config.memory, archive, None)
+        source, target = prepared.tokens
+        factors = [target.factors[name] for name in config.target_factors]
+        return Memory(config.memory, archive, Examples.of(source.surface, factors, prepared.links, origins))
 
 
 def train(
@@ -242,6 +151,7 @@ def train(
     dev: tuple[StrPath | Iterable[str], StrPath | Iterable[str]] | None = None,
     tune: bool = True,
     system: StrPath | Settings = "surface",
+    mono: Sequence[StrPath | Iterable[str]] = (),
     src_lang: str = "en",
     tgt_lang: str = "ar",
     extensions: Sequence[Extension] = (),
@@ -257,6 +167,7 @@ def train(
         dev: The source and target to tune on. Without them, pairs are held out if the corpus is large enough.
         tune: False keeps the system's starting weights.
         system: A preset's name, a TOML file, or a mapping like one.
+        mono: Further texts in the target language, each for one more language model.
         extensions: Users' own factors and features.
         progress: Told of each step as it advances.
         report: Given each message, such as the counts of dropped pairs.
@@ -273,6 +184,7 @@ def train(
         return Corpus(first, second, *languages)
 
     trainer = Trainer(corpus([source, target], "training"), extensions, seed, threads, progress, report)
+    trainer.monolingual = [Lines.of(text, "the monolingual text", encoding) for text in mono]
     with blamed_on(origin_of(system)):
         trainer.check(config)
     model = trainer.train(config, corpus(dev, "dev") if dev else None, tune)

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from smt.arrays import Doubles, Floats, gather_runs, offsets_of
+from smt.arrays import Doubles, Floats, offsets_of
 from smt.corpus.text import Text
 from smt.corpus.vocabulary import Vocabulary
 from smt.decode import Decoder, LogLinearModel, NBest, SearchSettings, Sentence
 from smt.decode.sparse import Sparse
+from smt.experiment.segments import rejoin
 from smt.metrics.tokens import canonical_tokens
 from smt.text import normalize
 from smt.tune import Candidates, Indicators, TuneResult, TuneSettings, tune
@@ -67,6 +69,7 @@ def tune_weights(
     reference: Text,
     settings: TuneSettings,
     *,
+    segmented: bool,
     seed: int,
     threads: int | None,
     progress: Progress,
@@ -75,19 +78,28 @@ def tune_weights(
 
     Gives the model with its sparse feature's own weights tuned, unless by MERT, and the weights of its columns.
     """
-    scored = reference.expand_types(_scored_tokens)
-    target = sentences[0].target[0]
-    pieces = Text.from_sentences(map(_scored_tokens, [*target.base, *target.local]), Vocabulary(scored.vocabulary))
+    target, tokens_of = sentences[0].target[0], cache(_scored_tokens)
+    vocabulary = Vocabulary([*target.base, *target.local])
 
+    def counted(text: Text) -> Text:
+        return (rejoin(text) if segmented else text).expand_types(tokens_of)
+
+    scored = counted(reference)
     search = replace(search, mbr=0)
     layout = _WithIndicators(model, model.sparse) if model.sparse and settings.method != "mert" else _Columns(model)
 
     def decode(weights: Doubles) -> Candidates:
         lists = list(Decoder(*layout.system(weights), search).decode(sentences, settings.n_best, [0], threads))
-        positions, ends = gather_runs(pieces.offsets, np.concatenate([found.words[:, 0] for found in lists]))
         starts = offsets_of(np.concatenate([np.diff(found.starts[:, 0]) for found in lists]))
+        text = counted(Text(np.concatenate([found.words[:, 0] for found in lists]), starts, vocabulary))
         features, indicators = layout.values(sentences, lists)
-        return Candidates(features, pieces.ids[positions], ends[starts], offsets_of(list(map(len, lists))), indicators)
+        return Candidates(
+            features,
+            scored.vocabulary.lookup(text.vocabulary)[text.ids],
+            text.offsets,
+            offsets_of(list(map(len, lists))),
+            indicators,
+        )
 
     start = layout.vector(weights)
     result = tune(decode, [scored], start, model.tunable, settings, seed=seed, threads=threads, progress=progress)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smt.arrays import Ids
+from smt.arrays import Array, Ids
 from smt.corpus.store import Component
 from smt.corpus.text import Text
 from smt.corpus.vocabulary import UNKNOWN, Vocabulary
-from smt.experiment.analysis import SURFACE, commonest
+from smt.experiment.reader import SURFACE
 
 _KIND, _VERSION = "words", 1
 _SHAPES = 4
@@ -41,8 +41,8 @@ class Words:
         usual = np.zeros((len(others), size + _SHAPES), np.int32)
         shapes = np.array([_shape(word) for word in surface.vocabulary] if others else [], np.int32)
         for row, text in zip(usual, others, strict=True):
-            row[:size] = commonest(surface.ids, text.ids, size)
-            row[size:] = commonest(shapes, row[:size], _SHAPES, int(np.bincount(row[:size]).argmax()))
+            row[:size] = _commonest(surface.ids, text.ids, size)
+            row[size:] = _commonest(shapes, row[:size], _SHAPES, int(np.bincount(row[:size]).argmax()))
         return cls({name: text.vocabulary for name, text in texts.items()}, usual)
 
     @property
@@ -72,3 +72,14 @@ class Words:
     def unpack(cls, component: Component) -> "Words":
         arrays, names = component.expect(_KIND, _VERSION).arrays, component.settings["factors"]
         return cls({name: Vocabulary.from_array(arrays[f"factor{i}"]) for i, name in enumerate(names)}, arrays["usual"])
+
+
+def _commonest(keys: Array, values: Array, key_count: int, default: int = 0) -> Array:
+    """For each key below `key_count`, the value that comes with it most often; the lowest of those in a tie."""
+    width = int(values.max(initial=0)) + 1
+    pairs, counts = np.unique(keys.astype(np.int64) * width + values, return_counts=True)
+    winners = pairs[np.argsort(-counts, kind="stable")]
+    present, first = np.unique(winners // width, return_index=True)
+    result = np.full(key_count, default, np.int32)
+    result[present] = winners[first] % width
+    return result

@@ -101,7 +101,7 @@ class _Writer:
         numbers, lines, weight_lines = {}, [], []
         for done, feature in enumerate(model.features):
             if type(feature) not in _NAMES:
-                self.notes.append(f"{feature.name} is left out: Moses runs no Python feature. Tune the rest again.")
+                self.notes.append(f"{feature.name} is left out: Moses has no such feature. Tune the rest again.")
             else:
                 progress("Exporting", done, len(model.features))
                 numbers[feature.name] = number = counts[type(feature)]
@@ -212,6 +212,8 @@ def _differences(decoder: Decoder, layout: Layout) -> Iterator[str]:
             yield f"{feature.name} scores unknown words otherwise, as Moses's input has no factor left for them."
     if search.algorithm == "refine":
         yield "Moses has no state refinement, so the search is cube pruning. It may need a higher pop limit."
+    if search.mbr:
+        yield "Minimum-Bayes-risk output is not carried over. Give Moses -mbr for its own."
     if any(path.backoff for path in model.paths):
         yield "Moses also takes a back-off path for longer spans than its limit, so some translations will differ."
     if any(path.steps[1:] for path in model.paths):

@@ -32,17 +32,9 @@ def with_word_pairs(
     source: Mapping[str, Text], target: Mapping[str, Text], links: Links, tokens: tuple[Offsets, Offsets]
 ) -> tuple[dict[str, Text], dict[str, Text], Links]:
     """The corpus, given by factor, followed by a one-word sentence pair for each source and target token."""
-    steps = np.arange(1, len(tokens[0]) + 1)
-
-    def lengthened(offsets: Offsets) -> Offsets:
-        return np.concatenate([offsets, offsets[-1] + steps])
-
+    steps = np.arange(len(tokens[0]) + 1)
     longer = [
-        {
-            name: Text(np.concatenate([text.ids, text.ids[added]]), lengthened(text.offsets), text.vocabulary)
-            for name, text in side.items()
-        }
+        {name: text + Text(text.ids[added], steps, text.vocabulary) for name, text in side.items()}
         for side, added in zip((source, target), tokens, strict=True)
     ]
-    pairs = np.concatenate([links.pairs, np.zeros((len(steps), 2), np.int32)])
-    return longer[0], longer[1], Links(pairs, lengthened(links.offsets))
+    return longer[0], longer[1], links + Links(np.zeros((len(tokens[0]), 2), np.int32), steps)

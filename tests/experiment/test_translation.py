@@ -88,7 +88,7 @@ def test_a_very_long_line_is_translated_whole(model, sample):
     assert len(line.split()) > 5000
     ((best,),) = model.with_search(beam=20).n_best([line], 1)
     assert sum(len(phrase.source.split()) for phrase in best.phrases) == len(
-        model.pipeline.source_reader.tokenize(line)
+        model.pipeline.source_reader.phrases([line]).typed.ids
     )
     assert smt.score([best.text], [" ".join(sample["train"][1])], metrics=["bleu"]).bleu > 70
 

@@ -1,0 +1,25 @@
+"""The features through which a sentence's near matches, its Hints, guide the search."""
+
+from smt._ext import feature_memory, options_memory
+from smt._ext.decode_feature import Scorer
+from smt.decode.features import Feature, Workplace
+
+
+class MemoryOptions(Feature):
+    """Source words translated as in a match (three ways of weighing its similarity), new phrases, and their words."""
+
+    def default_weights(self) -> list[float]:
+        return [0.01, 0.02, 0.03, -0.15, -0.05]
+
+    def source(self, scorer: Scorer, column: int, workplace: Workplace) -> options_memory.MemoryOptions:
+        return options_memory.MemoryOptions(scorer, column, lambda: workplace.sentence().hints)
+
+
+class MemoryNgrams(Feature):
+    """The 1- to 4-grams that the translation shares with those of the matches."""
+
+    def default_weights(self) -> list[float]:
+        return [0.02] * 4
+
+    def kernel(self, column: int, workplace: Workplace) -> feature_memory.MemoryNgrams:
+        return feature_memory.MemoryNgrams(column, lambda: workplace.sentence().hints)

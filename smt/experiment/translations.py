@@ -1,0 +1,66 @@
+"""What a model says about a translation, beyond its text."""
+
+from dataclasses import dataclass
+
+from smt.decode import LogLinearModel, NBest, Origin
+from smt.experiment.memory import Match
+from smt.experiment.pipeline import Input, Pipeline
+from smt.text.clitics import join_clitics
+
+
+@dataclass(frozen=True)
+class PhrasePair:
+    """One phrase of a translation. `origin` is "table", "unknown" (copied), "given" (by the glossary) or "memory"."""
+
+    source: str
+    target: str
+    origin: str
+
+
+@dataclass(frozen=True)
+class Translation:
+    """`score` is the weighted sum of the `features`, and `phrases` stand in the translation's order.
+
+    `match` is the nearest pair in the memory. If it is exact, the first translation is the stored one, and carries the
+    score and features of the search's best.
+    """
+
+    text: str
+    score: float
+    features: dict[str, list[float]]
+    phrases: list[PhrasePair]
+    match: Match | None = None
+
+    @property
+    def unknown(self) -> list[str]:
+        return [phrase.source for phrase in self.phrases if phrase.origin == "unknown"]
+
+
+def describe(
+    pipeline: Pipeline, model: LogLinearModel, item: Input, found: NBest, stored: Match | None
+) -> list[Translation]:
+    """A sentence's translations with different texts, any `stored` one first."""
+    translations: dict[str, Translation] = {}
+
+    def add(text: str, rank: int, phrases: list[PhrasePair]) -> None:
+        values = model.by_name(found.features[rank])
+        translations.setdefault(
+            text, Translation(text, float(found.scores[rank]), values, phrases, stored or item.match)
+        )
+
+    source_words = join_clitics if pipeline.source_reader.segmenter else list
+
+    def shown(tokens: list[str]) -> str:
+        return " ".join(pipeline.typist.whole_words(tokens))
+
+    if stored:
+        add(stored.target, 0, [PhrasePair(stored.source, stored.target, "memory")])
+    for rank in range(len(found)):
+        phrases = [
+            PhrasePair(" ".join(source_words(item.typed[start:end])), shown(words), Origin(origin).name.lower())
+            for (start, end, _, _, origin), words in zip(
+                found.phrases_of(rank).tolist(), pipeline.spell(item, found, rank), strict=True
+            )
+        ]
+        add(pipeline.type(item, found, rank), rank, phrases)
+    return list(translations.values())

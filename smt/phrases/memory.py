@@ -1,0 +1,151 @@
+"""A translation memory: lines as they were typed, for exact matches, and aligned pairs, for near ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2b
+
+import numpy as np
+
+from smt._ext.memory_search import Finder, postings_of
+from smt.arrays import Array, Bytes, Hashes, Offsets, offsets_of
+from smt.corpus.links import Links
+from smt.corpus.store import Component
+from smt.corpus.text import Text
+from smt.corpus.vocabulary import Vocabulary
+from smt.text import normalize
+
+_VERSION = 1
+
+
+def _folded(text: str) -> list[str]:
+    return normalize(text).split()
+
+
+def _line_keys(lines: Sequence[str]) -> Hashes:
+    """A hash of each line that ignores what normalising does, and the amount of space."""
+    text = Text.from_sentences(map(str.split, lines)).expand_types(_folded)
+    words = np.frombuffer(b"".join(blake2b(w.encode(), digest_size=8).digest() for w in text.vocabulary), "<u8")
+    places = np.arange(len(text.ids)) - np.repeat(text.offsets[:-1], text.lengths)
+    sums = np.concatenate([np.zeros(1, np.uint64), np.cumsum(words[text.ids] * (2 * places + 1).astype(np.uint64))])
+    return np.diff(sums[text.offsets])
+
+
+@dataclass(frozen=True)
+class Archive:
+    """Pairs of lines, oldest first.
+
+    Attributes:
+        text: UTF-8. Pair n's source is `text[bounds[2 * n]:bounds[2 * n + 1]]`, and its target follows.
+        keys: The sources' hashes, sorted, and `numbers` the pair of each.
+    """
+
+    text: Bytes
+    bounds: Offsets
+    keys: Hashes
+    numbers: Offsets
+
+    @classmethod
+    def of(cls, sources: Sequence[str], targets: Sequence[str]) -> "Archive":
+        lines = [line.replace("\n", " ").encode() for pair in zip(sources, targets, strict=True) for line in pair]
+        keys = _line_keys(sources)
+        order = np.argsort(keys, kind="stable")
+        return cls(np.frombuffer(b"".join(lines), np.uint8), offsets_of(list(map(len, lines))), keys[order], order)
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __add__(self, newer: "Archive") -> "Archive":
+        places = np.searchsorted(self.keys, newer.keys, side="right")
+        return Archive(
+            np.concatenate([self.text, newer.text]),
+            np.concatenate([self.bounds, self.bounds[-1] + newer.bounds[1:]]),
+            np.insert(self.keys, places, newer.keys),
+            np.insert(self.numbers, places, len(self) + newer.numbers),
+        )
+
+    def pair(self, number: int) -> tuple[str, str]:
+        start, middle, end = self.bounds.take(range(2 * number, 2 * number + 3), mode="clip").tolist()
+        return self.text[start:middle].tobytes().decode(errors="replace"), self.text[middle:end].tobytes().decode(
+            errors="replace"
+        )
+
+    def find(self, lines: Sequence[str]) -> list[int | None]:
+        """For each line, the newest pair with that source."""
+        keys = _line_keys(lines)
+        bounds = zip(np.searchsorted(self.keys, keys), np.searchsorted(self.keys, keys, side="right"), strict=True)
+
+        def newest(line: str, numbers: Offsets) -> int | None:
+            return next((n for n in map(int, numbers[::-1]) if _folded(self.pair(n)[0]) == _folded(line)), None)
+
+        return [newest(line, self.numbers[start:end]) for line, (start, end) in zip(lines, bounds, strict=True)]
+
+    def pack(self) -> Component:
+        return Component("archive", _VERSION, vars(self))
+
+    @classmethod
+    def unpack(cls, component: Component) -> "Archive":
+        return cls(**component.expect("archive", _VERSION).arrays)
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Aligned pairs in the decoder's tokens, oldest first. Their vocabularies are their own, so they can grow.
+
+    Attributes:
+        target: One Text per factor.
+        origins: Each one's number in the Archive.
+        postings: The sorted index of the sources' trigrams.
+    """
+
+    source: Text
+    target: Sequence[Text]
+    links: Links
+    origins: Offsets
+    postings: Hashes
+
+    @classmethod
+    def of(cls, source: Text, target: Sequence[Text], links: Links, origins: Offsets) -> "Examples":
+        postings = postings_of(source.ids, source.offsets)
+        postings.sort()
+        return cls(source, target, links, origins, postings[np.diff(postings, prepend=~postings[:1]) != 0])
+
+    def __add__(self, newer: "Examples") -> "Examples":
+        return Examples.of(
+            self.source + newer.source,
+            [old + new for old, new in zip(self.target, newer.target, strict=True)],
+            self.links + newer.links,
+            np.concatenate([self.origins, newer.origins]),
+        )
+
+    @cached_property
+    def finder(self) -> Finder:
+        return Finder(self.source.ids, self.source.offsets, self.postings)
+
+    def pack(self) -> Component:
+        arrays: dict[str, Array] = {
+            "source_offsets": self.source.offsets,
+            "target_offsets": self.target[0].offsets,
+            "links": self.links.pairs,
+            "link_offsets": self.links.offsets,
+            "origins": self.origins,
+            "postings": self.postings,
+        }
+        for number, text in enumerate([self.source, *self.target]):
+            arrays |= {f"ids{number}": text.ids, f"words{number}": text.vocabulary.to_array()}
+        return Component("examples", _VERSION, arrays, {"target_factors": len(self.target)})
+
+    @classmethod
+    def unpack(cls, component: Component) -> "Examples":
+        arrays = component.expect("examples", _VERSION).arrays
+        source, *target = (
+            Text(
+                arrays[f"ids{number}"],
+                arrays["target_offsets" if number else "source_offsets"],
+                Vocabulary.from_array(arrays[f"words{number}"]),
+            )
+            for number in range(1 + component.settings["target_factors"])
+        )
+        return cls(
+            source, target, Links(arrays["links"], arrays["link_offsets"]), arrays["origins"], arrays["postings"]
+        )
