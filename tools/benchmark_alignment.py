@@ -40,7 +40,7 @@ def write_pairs(source: Path, target: Path, output: Path, is_raw: bool, limit: i
 
     sides = [lines[:limit] for lines in read_parallel(source, target)]
     if is_raw:
-        texts = [Reader(lang).read(Lines.of(s, "")).surface for lang, s in zip(("en", "ar"), sides, strict=True)]
+        texts = [Reader(lang).words(Lines.of(s, "")).surface for lang, s in zip(("en", "ar"), sides, strict=True)]
         kept = clean(texts[0].lengths, texts[1].lengths, CleanSettings()).kept
         sides = [list(compress(map(" ".join, text.sentences()), kept)) for text in texts]
     write_lines(output, map(" ||| ".join, zip(*sides, strict=True)))

@@ -19,10 +19,10 @@ def write_tokens(folder: Path) -> None:
     from smt.corpus.cleaning import CleanSettings, clean
     from smt.corpus.files import write_lines
     from smt.experiment.lines import Lines
-from smt.experiment.reader import Reader
+    from smt.experiment.reader import Reader
     from smt.moses.escape import escape
 
-    texts = [Reader(lang).read(Lines.of(folder.parent / f"train.{lang}", "")).surface for lang in ("en", "ar")]
+    texts = [Reader(lang).words(Lines.of(folder.parent / f"train.{lang}", "")).surface for lang in ("en", "ar")]
     kept = clean(texts[0].lengths, texts[1].lengths, CleanSettings()).kept
     source, target = (list(compress(map(" ".join, text.map_types(escape).sentences()), kept)) for text in texts)
     write_lines(folder / "en", source)
@@ -31,7 +31,7 @@ from smt.experiment.reader import Reader
 
 
 def train_ours(shell: Shell) -> Cost:
-    return shell.run(f"{SMT} train ../train.en ../train.ar -o model --no-tune --threads {THREADS}")
+    return shell.run(f"{SMT} train ../train.en ../train.ar -o model --system surface --no-tune --threads {THREADS}")
 
 
 def train_peers(shell: Shell) -> dict[str, Cost]:

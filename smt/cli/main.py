@@ -7,7 +7,24 @@ from collections.abc import Callable
 
 import typer
 
-from smt.cli import align, decode, export, extract, lm, memory, run, score, tag, text, train, translate
+from smt.cli import (
+    align,
+    corpus,
+    decode,
+    export,
+    extract,
+    inspect,
+    lexicon,
+    lm,
+    memory,
+    run,
+    score,
+    serve,
+    tag,
+    text,
+    train,
+    translate,
+)
 from smt.cli.options import say
 from smt.errors import SmtError
 
@@ -22,7 +39,10 @@ app = typer.Typer(
 app.add_typer(run.app)
 app.add_typer(train.app)
 app.add_typer(translate.app)
+app.add_typer(serve.app)
 app.add_typer(memory.app)
+app.add_typer(inspect.app)
+app.add_typer(corpus.app)
 app.add_typer(text.app)
 app.add_typer(align.app)
 app.add_typer(extract.app)
@@ -31,6 +51,7 @@ app.add_typer(export.app)
 app.add_typer(lm.app)
 app.add_typer(score.app)
 app.add_typer(tag.app)
+app.add_typer(lexicon.app)
 
 
 def run_guarded(command: Callable[[], object]) -> None:

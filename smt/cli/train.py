@@ -1,8 +1,9 @@
 """`smt train` and `smt tune`."""
 
+from dataclasses import replace
 from enum import StrEnum, auto
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 import typer
 
@@ -39,7 +40,7 @@ def train(
         tuple[Path, Path] | None, typer.Option(metavar="SRC TGT", help="Pairs to tune on. Default: hold some out.")
     ] = None,
     no_tune: Annotated[bool, typer.Option("--no-tune", help="Keep the system's starting weights.")] = False,
-    system: Annotated[str, typer.Option(help="A preset, such as surface or pos, or a TOML file.")] = "surface",
+    system: Annotated[str, typer.Option(help="A preset, such as surface, pos or best, or a TOML file.")] = "best",
     mono: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="More target text, for one more language model.")
     ] = None,
@@ -83,8 +84,8 @@ def tune(
     folder: ModelFolder,
     source: Source,
     target: Target,
-    method: Annotated[Method, typer.Option(case_sensitive=False, help="The optimiser.")] = Method.MERT,
-    iterations: Annotated[int, typer.Option(min=1, help="The most rounds of optimising and decoding.")] = 10,
+    method: Annotated[Method | None, typer.Option(case_sensitive=False, help="Default: the system's.")] = None,
+    iterations: Annotated[int | None, typer.Option(min=1, help="The most rounds. Default: the system's.")] = None,
     extensions: Extensions = None,
     threads: Threads = None,
     seed: Seed = 0,
@@ -95,12 +96,12 @@ def tune(
     from smt.experiment.extensions import load_extensions
     from smt.experiment.lines import Lines
     from smt.experiment.model import load
-    from smt.tune import TuneSettings
 
     model = load(folder, load_extensions(extensions or []))
     texts = Lines.of(source, "", encoding), Lines.of(target, "", encoding)
     with show_progress(quiet) as progress:
-        settings = TuneSettings(cast(Any, method.value), iterations)
+        chosen: dict[str, Any] = {"method": method and method.value, "iterations": iterations}
+        settings = replace(model.tune_settings, **{name: value for name, value in chosen.items() if value})
         result = model.tune(*texts, settings, seed=seed, threads=threads, progress=progress)
     model.save_weights(folder)
     say(f"Tuned on {len(texts[0]):,} pairs: BLEU {result.history[0]:.2f} to {result.bleu:.2f}.", quiet)

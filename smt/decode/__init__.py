@@ -5,4 +5,15 @@ from smt.decode.model import LogLinearModel, Path
 from smt.decode.results import NBest, Origin
 from smt.decode.sentence import Given, Hint, Sentence, encode
 
-__all__ = ["Decoder", "Given", "Hint", "LogLinearModel", "NBest", "Origin", "Path", "SearchSettings", "Sentence", "encode"]
+__all__ = [
+    "Decoder",
+    "Given",
+    "Hint",
+    "LogLinearModel",
+    "NBest",
+    "Origin",
+    "Path",
+    "SearchSettings",
+    "Sentence",
+    "encode",
+]

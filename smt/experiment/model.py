@@ -51,6 +51,13 @@ class Model:
     def weights(self) -> dict[str, list[float]]:
         return self.features.by_name(self.decoder.weights)
 
+    @property
+    def tune_settings(self) -> "TuneSettings":
+        """Those of the system that it was trained as."""
+        from smt.tune import TuneSettings
+
+        return TuneSettings(**self.training.get("settings", {}).get("tune", {}))
+
     def with_search(self, **changes: Any) -> "Model":
         """The same model with other SearchSettings, such as `beam` or `distortion_limit`."""
         search = replace(self.decoder.settings, **changes)
@@ -158,7 +165,6 @@ class Model:
     ) -> "TuneResult":
         """Take the weights that translate `source` most like `target`. The stored model changes only when saved."""
         from smt.experiment.tuning import tune_weights
-        from smt.tune import TuneSettings
 
         dev = self._corpus(source, target, "dev")
         tokens, reference = (
@@ -174,7 +180,7 @@ class Model:
         decoder = self.decoder
         self.features, result = tune_weights(
             *(self.features, decoder.weights, decoder.settings, sentences, reference.select(usable)),
-            settings or TuneSettings(),
+            settings or self.tune_settings,
             segmented=self.pipeline.typist.joins_clitics,
             seed=seed,
             threads=threads,

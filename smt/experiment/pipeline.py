@@ -143,7 +143,11 @@ class Pipeline:
         return self.typist.join([token for phrase, _ in phrases for token in phrase], verbatim)
 
     def pack(self) -> dict[str, Component]:
-        settings: dict[str, Any] = {"slots": self.slots, "tagger": self.tagger_name, "custom_factors": list(self.custom)}
+        settings: dict[str, Any] = {
+            "slots": self.slots,
+            "tagger": self.tagger_name,
+            "custom_factors": list(self.custom),
+        }
         components = {"typist": self.typist.pack()} | (self.memory.pack() if self.memory else {})
         for side, reader, words in zip(
             _SIDES, (self.source_reader, self.target_reader), (self.source, self.target), strict=True

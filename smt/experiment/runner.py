@@ -18,7 +18,7 @@ from smt.experiment.extensions import Extension
 from smt.experiment.model import KIND, Model
 from smt.experiment.reader import Reader
 from smt.experiment.report import write_report
-from smt.experiment.training import Trainer
+from smt.experiment.trainer import Trainer
 from smt.metrics import SgmlSet
 from smt.work import Progress, silent
 

@@ -1,146 +1,17 @@
-"""Trains systems on one parallel corpus."""
+"""`smt.train`: from users' files to a stored model."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Any
 
-import numpy as np
-
-from smt.arrays import Offsets
 from smt.corpus.files import StrPath
 from smt.corpus.store import require_replaceable
-from smt.corpus.text import Text
-from smt.decode import LogLinearModel
-from smt.decode.python_features import PhraseFunction, SentenceFunction
 from smt.errors import SmtError
-from smt.experiment.annotator import tagged_factors
-from smt.experiment.config import SystemConfig
 from smt.experiment.config_files import Settings, blamed_on, load_system, origin_of
-from smt.experiment.extensions import CustomFactor, CustomFeature, Extension
+from smt.experiment.extensions import Extension
 from smt.experiment.lines import Corpus, Lines
-from smt.experiment.memory import Memory
-from smt.experiment.model import KIND, Model, on_phrases
-from smt.experiment.pipeline import Pipeline
-from smt.experiment.preparation import SOURCE, TARGET, Prepared, Preparer, sentence_keys
-from smt.experiment.slots import masked
-from smt.experiment.tables import Estimation
-from smt.experiment.words import Words
-from smt.phrases.memory import Archive, Examples
+from smt.experiment.model import KIND, Model
+from smt.experiment.trainer import Trainer
 from smt.text import language_of
 from smt.work import Progress, silent
-
-_MOST_HELD_OUT, _FEWEST_HELD_OUT, _HELD_OUT_SHARE = 1000, 100, 10
-
-
-@dataclass
-class Trainer(Preparer):
-    """Makes models of the prepared corpus. Each text of `monolingual` gives them one more language model."""
-
-    monolingual: Sequence[Lines] = ()
-
-    def check(self, config: SystemConfig) -> None:
-        """Refuse now whatever would stop `train` later."""
-        factors = [e.name for e in self.extensions if isinstance(e, CustomFactor)]
-        features = {e.name: len(e.weights) for e in self.extensions if isinstance(e, CustomFeature)}
-        config.check(factors, features, len(self.monolingual))
-        super().check(config)
-
-    def train(self, config: SystemConfig, dev: Corpus | None = None, tune: bool = True) -> Model:
-        """Tune on `dev`. Without it, tune on pairs that are held out, which then rejoin the final tables."""
-        prepared = self.prepare(config)
-        facts: dict[str, Any] = {"settings": asdict(config), "seed": self.seed}
-        facts |= {"pairs": int(prepared.cleaning.kept.sum()), "dropped": prepared.cleaning.dropped}
-        extra = [self._surface_of(text, prepared, config) for text in self.monolingual]
-        held = self._hold_out(prepared) if tune and dev is None else None
-        if dev and tune:
-            facts["dev_seen"] = int(self.seen(dev.source, config).sum())
-        elif held is not None:
-            dev = self.corpus.select(held)
-
-        model = self._assemble(
-            config, prepared if held is None else prepared.select(~np.isin(prepared.origins, held)), extra
-        )
-        if dev and tune:
-            result = model.tune(*dev.sides, config.tune, seed=self.seed, threads=self.threads, progress=self.progress)
-            self.report(f"Tuned on {len(dev.source):,} pairs: BLEU {result.history[0]:.2f} to {result.bleu:.2f}.")
-            facts["tuning"] = {"pairs": len(dev.source), "bleu": result.bleu, "history": list(result.history)}
-        if held is not None:
-            weights = {name: tuple(values) for name, values in model.weights.items()}
-            model = self._assemble(replace(config, weights=weights), prepared, extra)
-        model.training = facts
-        return model
-
-    def _surface_of(self, text: Lines, prepared: Prepared, config: SystemConfig) -> Text:
-        self.progress(f"Tokenising {text.name}", 0, 0)
-        reader = replace(prepared.readers[TARGET], given=(), known=prepared.tokens[TARGET].surface.vocabulary)
-        tokens = reader.refine(reader.words(text), self.threads)
-        if not len(tokens.surface.ids):
-            raise SmtError(f"{text.name}: holds no word. Give text in the target language, a sentence a line.")
-        surface = masked(tokens.surface, tokens.typed) if config.numbers.slots else tokens.surface
-        return surface.select(surface.lengths > 0)
-
-    def _hold_out(self, prepared: Prepared) -> Offsets | None:
-        """Random lines whose source occurs once, since a copy left in training would make them too easy."""
-        keys = sentence_keys(prepared.tokens[SOURCE].typed.map_types(str.lower))
-        counts = Counter(keys)
-        single = np.setdiff1d(prepared.origins, prepared.origins[np.array([counts[key] > 1 for key in keys])])
-        size = min(_MOST_HELD_OUT, int(prepared.cleaning.kept.sum()) // _HELD_OUT_SHARE, len(single))
-        if size < _FEWEST_HELD_OUT:
-            self.report("The corpus is too small to hold out pairs, so the weights are not tuned. Give --dev to tune.")
-            return None
-        self.report(f"Holding out {size:,} pairs for tuning.")
-        return np.sort(np.random.default_rng(self.seed).choice(single, size, replace=False))
-
-    def _assemble(self, config: SystemConfig, prepared: Prepared, monolingual: Sequence[Text]) -> Model:
-        """An untuned model."""
-        source, target = (tokens.factors for tokens in prepared.tokens)
-        pipeline = self._pipeline(config, prepared)
-        segmented = pipeline.typist.joins_clitics
-        features = Estimation(
-            config, source, target, prepared.links, segmented, monolingual, self.threads, self.progress
-        ).estimate()
-        for extension in self.extensions:
-            if isinstance(extension, CustomFeature):
-                kind = PhraseFunction if extension.scope == "phrase" else SentenceFunction
-                features.append(kind(extension.name, on_phrases(extension.function, pipeline), extension.weights))
-        model = LogLinearModel(features, config.paths, len(config.source_factors), len(config.target_factors))
-        # Settings that `check` accepted may name a model that this language pair has no use for.
-        weights = model.weights({name: values for name, values in config.weights.items() if name in model.columns})
-        return Model(pipeline, model, weights, config.search, {})
-
-    def _pipeline(self, config: SystemConfig, prepared: Prepared) -> Pipeline:
-        (source, target), (source_reader, target_reader) = prepared.tokens, prepared.readers
-        annotator = prepared.annotators[SOURCE]
-        custom = {name: function for name, function in annotator.custom.items() if name in config.source_factors}
-        tagged = bool(tagged_factors(config.source_factors, [*source_reader.given, *custom]))
-        # A model of CoNLL-U text takes raw input, unless it reads one of the file's factors.
-        brought = config.source.given or set(source_reader.given[1:]) & set(config.source_factors)
-        return Pipeline(
-            replace(source_reader, given=source_reader.given if brought else (), known=source.surface.vocabulary),
-            replace(target_reader, given=config.target.given, known=target.surface.vocabulary),
-            Words.of({name: source.factors[name] for name in config.source_factors}),
-            Words.of({name: target.factors[name] for name in config.target_factors}),
-            prepared.typist,
-            config.numbers.slots,
-            self._memory(config, prepared),
-            config.source.tagger if tagged else None,
-            annotator.tagger if tagged else None,
-            custom,
-        )
-
-    def _memory(self, config: SystemConfig, prepared: Prepared) -> Memory | None:
-        if not config.memory.exact and not config.memory.matches:
-            return None
-        self.progress("Indexing the memory", 0, 0)
-        lines, origins = np.unique(prepared.origins, return_inverse=True)
-        kept = self.corpus.select(lines)
-        archive = Archive.of(kept.source.lines, prepared.readers[TARGET].plain(kept.target))
-        if not config.memory.matches:
-            return Memory(config.memory, archive, None)
-        source, target = prepared.tokens
-        factors = [target.factors[name] for name in config.target_factors]
-        return Memory(config.memory, archive, Examples.of(source.surface, factors, prepared.links, origins))
 
 
 def train(
@@ -150,7 +21,7 @@ def train(
     *,
     dev: tuple[StrPath | Iterable[str], StrPath | Iterable[str]] | None = None,
     tune: bool = True,
-    system: StrPath | Settings = "surface",
+    system: StrPath | Settings = "best",
     mono: Sequence[StrPath | Iterable[str]] = (),
     src_lang: str = "en",
     tgt_lang: str = "ar",

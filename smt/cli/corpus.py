@@ -1,0 +1,5 @@
+"""`smt corpus`."""
+
+import typer
+
+app = typer.Typer()

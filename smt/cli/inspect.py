@@ -1,0 +1,5 @@
+"""`smt inspect` and `smt explain`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`smt lexicon`."""
+
+import typer
+
+app = typer.Typer()

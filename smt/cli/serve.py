@@ -1,0 +1,5 @@
+"""`smt serve`."""
+
+import typer
+
+app = typer.Typer()
