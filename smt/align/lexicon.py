@@ -13,6 +13,7 @@ CLASSES = 64
 FLOOR = 1e-6
 """The least probability of a word, which also keeps the kernels' sums above zero."""
 _SPARSITY = 10.0  # added to each given word's total, so that a rare word cannot explain all that stands near it
+_EMPTY_SPARSITY = 100.0  # more for the empty word, which stands near everything and would explain a small corpus
 _LETTER_PRIOR = 3.0  # the counts lent to a word by others with its first letter, and as many for its last
 _TWIN_PRIOR = 1.0  # the count lent to a pair of identical strings
 
@@ -94,6 +95,7 @@ class Lexicon:
             summarise(*training.direction(number), given.letters, generated.classes, totals, by_letter)
             priors = self._weight * _LETTER_PRIOR * by_letter / (by_letter.sum(axis=1, keepdims=True) + _SPARSITY)
             priors[:, 0] = 0  # letters tell which function words a word holds, not what it means
+            totals[EMPTY_WORD] += self._weight * _EMPTY_SPARSITY
             scales = 1 / np.maximum(totals + self._weight * _SPARSITY, FLOOR)
             estimate(
                 *entries.direction(number),

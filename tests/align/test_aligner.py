@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from smt.align import AlignSettings, align, bitext, evaluate, load_aligner, misaligned, save_aligner, train_aligner
-from smt.align.formats import read_gold, read_pairs, require_links_fit
+from smt.align.formats import format_links, read_gold, read_pairs, require_links_fit
 from smt.align.lexicon import Counts
 from smt.align.settings import SCHEDULES
 from smt.align.stems import Stemmer
@@ -78,9 +78,19 @@ def test_words_that_a_paragraph_repeats_are_linked(toy):
     assert commas[np.unique(linked)].sum() > 0.95 * commas.sum()
 
 
-@pytest.mark.parametrize("lines", [[], [""], ["a"]])
-def test_the_smallest_corpora(lines):
-    assert list(align(*texts(lines, lines))) == [[(0, 0)] if line else [] for line in lines]
+@pytest.mark.parametrize(
+    ("source", "target", "links"),
+    [
+        ([], [], []),
+        ([""], [""], [""]),
+        (["house"], ["بيت"], ["0-0"]),
+        (["a b c"], ["x y z"], ["0-0 1-1 2-2"]),
+        (["the house"] * 50, ["البيت"] * 50, ["0-0 1-0"] * 50),
+        (["the house", "the book", "a book"], ["das Haus", "das Buch", "ein Buch"], ["0-0 1-1"] * 3),
+    ],
+)
+def test_the_smallest_corpora(source, target, links):
+    assert list(format_links(align(*texts(source, target)))) == links
 
 
 def test_unusable_corpora_are_refused():
