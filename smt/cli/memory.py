@@ -1,8 +1,12 @@
 """`smt memory add`."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
-from smt.cli.options import Encoding, Extensions, ModelFolder, Quiet, Source, Target, Threads, say
+from smt.cli.options import Encoding, Extensions, ModelFolder, Quiet, Threads, say
+from smt.cli.parallel import OptionalTarget, SourceOrBoth
 
 app = typer.Typer(name="memory", help="A model's translation memory.", no_args_is_help=True)
 
@@ -10,8 +14,8 @@ app = typer.Typer(name="memory", help="A model's translation memory.", no_args_i
 @app.command()
 def add(
     folder: ModelFolder,
-    source: Source,
-    target: Target,
+    source: SourceOrBoth,
+    target: OptionalTarget = None,
     extensions: Extensions = None,
     threads: Threads = None,
     encoding: Encoding = "utf-8",
@@ -19,11 +23,30 @@ def add(
 ) -> None:
     """Add corrected pairs to the memory, without retraining. The newest translation of a line wins."""
     from smt.experiment.extensions import load_extensions
-    from smt.experiment.lines import Lines
     from smt.experiment.model import load
+    from smt.experiment.parallel import read_for
 
     model = load(folder, load_extensions(extensions or []))
-    texts = Lines.of(source, "", encoding), Lines.of(target, "", encoding)
+    texts = read_for(model, source, target, encoding)
     added = model.remember(*texts, threads=threads)
     model.save(folder)
     say(f"Added {added:,} of {len(texts[0]):,} pairs to the memory of {folder}.", quiet)
+
+
+@app.command()
+def remove(
+    folder: ModelFolder,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="COPY", help="Default: change MODEL itself.")
+    ] = None,
+    extensions: Extensions = None,
+    quiet: Quiet = False,
+) -> None:
+    """Store a model without its memory, which holds the training text's whole sentences."""
+    from smt.experiment.extensions import load_extensions
+    from smt.experiment.model import load
+
+    model = load(folder, load_extensions(extensions or []))
+    model.forget()
+    model.save(output or folder)
+    say(f"Wrote the model to {output or folder}, without a memory.", quiet)

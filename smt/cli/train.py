@@ -13,14 +13,13 @@ from smt.cli.options import (
     ModelFolder,
     Quiet,
     Seed,
-    Source,
     SourceLanguage,
-    Target,
     TargetLanguage,
     Threads,
     say,
     show_progress,
 )
+from smt.cli.parallel import OptionalTarget, SourceOrBoth, WithDevFiles
 
 app = typer.Typer()
 
@@ -31,13 +30,14 @@ class Method(StrEnum):
     PRO = auto()
 
 
-@app.command()
+@app.command(cls=WithDevFiles)
 def train(
-    source: Source,
-    target: Target,
+    source: SourceOrBoth,
+    target: OptionalTarget = None,
+    *,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The folder to write.")],
     dev: Annotated[
-        tuple[Path, Path] | None, typer.Option(metavar="SRC TGT", help="Pairs to tune on. Default: hold some out.")
+        tuple[str, str] | None, typer.Option(metavar="SRC [TGT]", help="Pairs to tune on. Default: hold some out.")
     ] = None,
     no_tune: Annotated[bool, typer.Option("--no-tune", help="Keep the system's starting weights.")] = False,
     system: Annotated[str, typer.Option(help="A preset, such as surface, pos or best, or a TOML file.")] = "best",
@@ -63,7 +63,7 @@ def train(
             source,
             target,
             output,
-            dev=dev,
+            dev=dev and (dev[0], dev[1] or None),
             tune=not no_tune,
             system=system,
             mono=mono or [],
@@ -82,8 +82,8 @@ def train(
 @app.command()
 def tune(
     folder: ModelFolder,
-    source: Source,
-    target: Target,
+    source: SourceOrBoth,
+    target: OptionalTarget = None,
     method: Annotated[Method | None, typer.Option(case_sensitive=False, help="Default: the system's.")] = None,
     iterations: Annotated[int | None, typer.Option(min=1, help="The most rounds. Default: the system's.")] = None,
     extensions: Extensions = None,
@@ -94,11 +94,11 @@ def tune(
 ) -> None:
     """Tune a model's weights on raw parallel text, and store them in the model."""
     from smt.experiment.extensions import load_extensions
-    from smt.experiment.lines import Lines
     from smt.experiment.model import load
+    from smt.experiment.parallel import read_for
 
     model = load(folder, load_extensions(extensions or []))
-    texts = Lines.of(source, "", encoding), Lines.of(target, "", encoding)
+    texts = read_for(model, source, target, encoding)
     with show_progress(quiet) as progress:
         chosen: dict[str, Any] = {"method": method and method.value, "iterations": iterations}
         settings = replace(model.tune_settings, **{name: value for name, value in chosen.items() if value})

@@ -18,6 +18,7 @@ from smt.cli.options import (
     Quiet,
     Threads,
     require_apart,
+    say,
     show_progress,
 )
 
@@ -38,6 +39,10 @@ def translate(
     ] = None,
     as_json: Json = False,
     glossary: Annotated[Path | None, typer.Option(help="Lines of term, tab, translation that must be used.")] = None,
+    split: Annotated[bool, typer.Option("--split/--no-split", help="Translate a line sentence by sentence.")] = True,
+    markup: Annotated[
+        bool, typer.Option("--markup", help="Keep tags and placeholders in plain text too, as in XLIFF and PO.")
+    ] = False,
     beam: Annotated[int | None, typer.Option(min=1, help="The pop limit. Default: the model's.")] = None,
     distortion_limit: Annotated[int | None, typer.Option(min=0, help="Default: the model's.")] = None,
     extensions: Extensions = None,
@@ -45,12 +50,14 @@ def translate(
     encoding: Encoding = "utf-8",
     quiet: Quiet = False,
 ) -> None:
-    """Translate raw text or SGML. Line N of the output answers line N of the input."""
-    from smt.corpus.files import is_standard_stream, write_batches
+    """Translate raw text or SGML line by line, or fill the empty targets of an XLIFF or PO file."""
+    from smt.corpus.files import is_standard_stream, open_output, write_batches
     from smt.experiment.documents import Document
     from smt.experiment.extensions import load_extensions
     from smt.experiment.glossary import read_glossary
+    from smt.experiment.line_translator import LineTranslator
     from smt.experiment.model import load
+    from smt.experiment.passages import draft_passages, passages_of
 
     require_apart([output], [source, glossary])
     model = load(folder, load_extensions(extensions or []))
@@ -58,19 +65,27 @@ def translate(
         model = model.with_search(**search)
     terms = model.glossary(read_glossary(glossary, encoding)) if glossary else None
     document = Document(source, encoding)
+    languages = model.pipeline.source_reader.lang, model.pipeline.target_reader.lang
 
     with show_progress(quiet or is_standard_stream(output)) as progress:
+        options: dict[str, Any] = {"glossary": terms, "threads": threads, "progress": progress}
+        if document.is_form and not n_best and not as_json:
+            form = document.form(languages)
+            drafts = draft_passages(model, passages_of(model, form.blanks, split), **options)
+            with open_output(output) as file:
+                file.write(form.filled(drafts))
+            return say(f"Filled {len(drafts):,} empty targets, and marked them for review.", quiet)
+        translator = LineTranslator(model, split, markup, options)
 
         def answer(batch: "Lines") -> list[str]:
             if not n_best and not as_json:
-                return model.translate(batch, glossary=terms, threads=threads, progress=progress)
-            lists = model.n_best(batch, n_best or 1, glossary=terms, threads=threads, progress=progress)
+                return translator.translate(batch)
+            lists = translator.n_best(batch, n_best or 1)
             if as_json:
                 return [_json_line(line, found, bool(n_best)) for line, found in zip(batch.lines, lists, strict=True)]
             return list(chain.from_iterable(_n_best_lines(*pair) for pair in enumerate(lists, batch.first_line - 1)))
 
         answers = map(answer, document.batches())
-        languages = model.pipeline.source_reader.lang, model.pipeline.target_reader.lang
         write_batches(output, answers if n_best or as_json else document.filled(answers, *languages))
 
 

@@ -39,12 +39,21 @@ def read_blocks(path: StrPath | None) -> Iterator[bytes]:
         with Path(path).open("rb") as raw, xopen(raw, "rb", threads=0) as file:
             yield from iter(lambda: file.read(_BLOCK), b"")
     except Exception as error:  # each decompressor that xopen may pick has an error class of its own
-        reason = getattr(error, "strerror", None) or error
-        raise SmtError(f"{path}: cannot be read ({reason}). Check the path, and that the file is whole.") from None
+        raise unreadable(path, error) from None
+
+
+def unreadable(path: StrPath, error: Exception) -> SmtError:
+    reason = getattr(error, "strerror", None) or error
+    return SmtError(f"{path}: cannot be read ({reason}). Check the path, and that the file is whole.")
 
 
 def read_batches(path: StrPath | None, encoding: str = "utf-8") -> Iterator[list[str]]:
     """The lines of `path` in the batches in which they arrive. Only LF or CRLF ends a line; a BOM is dropped."""
+    return decode_batches(read_blocks(path), display_name(path), encoding)
+
+
+def decode_batches(blocks: Iterable[bytes], name: str, encoding: str) -> Iterator[list[str]]:
+    """`read_batches` for the bytes of the file called `name`."""
     try:
         "".encode(encoding)
         decoder = codecs.getincrementaldecoder(encoding)()
@@ -53,10 +62,10 @@ def read_batches(path: StrPath | None, encoding: str = "utf-8") -> Iterator[list
 
     def undecodable(before: str) -> SmtError:
         line = count + before.count("\n") + 1
-        return SmtError(f"{display_name(path)}, line {line}: this is not {encoding} text. {_ENCODING_REMEDY}")
+        return SmtError(f"{name}, line {line}: this is not {encoding} text. {_ENCODING_REMEDY}")
 
     count, rest = 0, ""
-    for block in chain(read_blocks(path), [b""]):
+    for block in chain(blocks, [b""]):
         try:
             text = rest + decoder.decode(block, final=not block)
         except UnicodeDecodeError as error:

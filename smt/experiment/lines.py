@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from smt.arrays import Offsets
 from smt.corpus.cleaning import look_swapped
 from smt.corpus.files import StrPath, display_name, read_lines, require_same_length
+from smt.corpus.formats.kinds import plain_name
 from smt.errors import SmtError
 
 SEPARATOR = "|"
@@ -39,7 +40,7 @@ class Lines:
 
 
 def is_conllu(path: StrPath | None) -> bool:
-    return str(path).lower().removesuffix(".gz").removesuffix(".xz").removesuffix(".bz2").endswith(".conllu")
+    return path is not None and plain_name(path).suffix.lower() == ".conllu"
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,18 @@
 """Translating running text and marked-up strings with a model."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import replace
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from smt.experiment.translations import Translation
 from smt.text.passage import Passage
 from smt.text.placeholders import Marks
-from smt.work import Progress, silent
 
 if TYPE_CHECKING:
-    from smt.experiment.model import Model, Terms
-
-
-class Draft(NamedTuple):
-    """A passage's translation with its marks as characters, and the memory's match in per cent, if there is a memory."""
-
-    marked: str
-    match: int | None
+    from smt.experiment.model import Model
 
 
 def read_passages(
@@ -38,43 +35,65 @@ def passages_of(model: "Model", marked: Sequence[tuple[str, Marks]], split: bool
     return [Passage(text, marks, whole, split) for text, marks in marked]
 
 
-def translate_passages(
-    model: "Model",
-    passages: Sequence[Passage],
-    *,
-    glossary: "Terms" = None,
-    threads: int | None = None,
-    progress: Progress = silent,
-) -> list[str]:
+def translate_passages(model: "Model", passages: Sequence[Passage], **options: Any) -> list[str]:
+    """The `options` are those of `Model.translate`, here and below."""
     lines = _distinct_lines(passages)
-    answers = dict(
-        zip(lines, model.translate(lines, glossary=glossary, threads=threads, progress=progress), strict=True)
-    )
+    answers = dict(zip(lines, model.translate(lines, **options), strict=True))
     return [passage.join([answers[line] for line in passage.lines]) for passage in passages]
 
 
-def draft_passages(
-    model: "Model",
-    passages: Sequence[Passage],
-    *,
-    glossary: "Terms" = None,
-    threads: int | None = None,
-    progress: Progress = silent,
-) -> list[Draft]:
-    """A match is the mean of the sentences' by their lengths, and 100 only if the memory holds each as it is."""
+def n_best_passages(model: "Model", passages: Sequence[Passage], count: int, **options: Any) -> list[list[Translation]]:
+    """The best combinations of the sentences' translations. Their scores and features add up."""
     lines = _distinct_lines(passages)
-    lists = model.n_best(lines, 1, glossary=glossary, threads=threads, progress=progress)
-    best = {line: found[0] for line, found in zip(lines, lists, strict=True)}
+    lists = dict(zip([*lines, ""], model.n_best([*lines, ""], count, **options), strict=True))
 
-    def draft(passage: Passage) -> Draft:
+    def combinations(passage: Passage) -> list[Translation]:
+        best = {line: lists[line][0].text for line in passage.lines}
+        passage.join(list(best.values()))
+        sentences = list(dict.fromkeys(carried := passage.sentences or [""]))
+        choices: list[tuple[float, tuple[Translation, ...]]] = [(0.0, ())]
+        for line in sentences:
+            longer = ((score + found.score, (*chosen, found)) for score, chosen in choices for found in lists[line])
+            choices = sorted(longer, key=lambda choice: -choice[0])[:count]
+        results: dict[str, Translation] = {}
+        for _, chosen in choices:
+            by_line = dict(zip(sentences, chosen, strict=True))
+            text = passage.join([by_line[line].text if line in by_line else best[line] for line in passage.lines])
+            results.setdefault(text, _sum_of([by_line[line] for line in carried], text))
+        return list(results.values())
+
+    return list(map(combinations, passages))
+
+
+def _sum_of(parts: Sequence[Translation], text: str) -> Translation:
+    """Several sentences have no one match."""
+    return replace(
+        parts[0],
+        text=text,
+        score=sum(part.score for part in parts),
+        features={name: np.sum([part.features[name] for part in parts], 0).tolist() for name in parts[0].features},
+        phrases=list(chain.from_iterable(part.phrases for part in parts)),
+        match=None if parts[1:] else parts[0].match,
+    )
+
+
+def draft_passages(model: "Model", passages: Sequence[Passage], **options: Any) -> list[tuple[str, int | None]]:
+    """Each translation with its marks as characters and, if the model has a memory, its match in per cent.
+
+    That is the mean of the sentences' matches by their lengths, and 100 only if the memory holds each as it is.
+    """
+    lines = _distinct_lines(passages)
+    best = {line: found[0] for line, found in zip(lines, model.n_best(lines, 1, **options), strict=True)}
+
+    def draft(passage: Passage) -> tuple[str, int | None]:
         marked = passage.marked([best[line].text for line in passage.lines])
         if not model.pipeline.memory or not passage.sentences:
-            return Draft(marked, None)
+            return marked, None
         matches = [(len(line), best[line].match) for line in passage.sentences]
         if all(match and match.exact for _, match in matches):
-            return Draft(marked, 100)
+            return marked, 100
         mean = sum(size * match.similarity for size, match in matches if match) / sum(size for size, _ in matches)
-        return Draft(marked, min(99, round(100 * mean)))
+        return marked, min(99, round(100 * mean))
 
     return list(map(draft, passages))
 

@@ -1,28 +1,33 @@
 """`smt.train`: from users' files to a stored model."""
 
-from collections.abc import Callable, Iterable, Sequence
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import cast
 
 from smt.corpus.files import StrPath
+from smt.corpus.formats.kinds import format_named
 from smt.corpus.store import require_replaceable
 from smt.errors import SmtError
 from smt.experiment.config_files import Settings, blamed_on, load_system, origin_of
 from smt.experiment.extensions import Extension
 from smt.experiment.lines import Corpus, Lines
 from smt.experiment.model import KIND, Model
+from smt.experiment.parallel import Given, read_texts
 from smt.experiment.trainer import Trainer
 from smt.text import language_of
 from smt.work import Progress, silent
 
 
 def train(
-    source: StrPath | Iterable[str],
-    target: StrPath | Iterable[str],
+    source: Given,
+    target: Given | None = None,
     output: StrPath | None = None,
     *,
-    dev: tuple[StrPath | Iterable[str], StrPath | Iterable[str]] | None = None,
+    dev: StrPath | tuple[Given, Given | None] | None = None,
     tune: bool = True,
     system: StrPath | Settings = "best",
-    mono: Sequence[StrPath | Iterable[str]] = (),
+    mono: Sequence[Given] = (),
     src_lang: str = "en",
     tgt_lang: str = "ar",
     extensions: Sequence[Extension] = (),
@@ -34,8 +39,10 @@ def train(
 ) -> Model:
     """Train a system on raw parallel text, given as two paths or two lists of lines, and store it in `output`.
 
+    One bilingual file stands in for both, as in `train("memory.tmx", "my-model")`.
+
     Args:
-        dev: The source and target to tune on. Without them, pairs are held out if the corpus is large enough.
+        dev: A bilingual file, or a source and a target, to tune on. By default a large corpus has pairs held out.
         tune: False keeps the system's starting weights.
         system: A preset's name, a TOML file, or a mapping like one.
         mono: Further texts in the target language, each for one more language model.
@@ -45,16 +52,17 @@ def train(
     """
     if dev and not tune:
         raise SmtError("A dev set is for tuning, and tuning is off. Give one or the other.")
+    if output is None and _names_bilingual_file_and_folder(source, target):
+        target, output = None, cast(StrPath, target)
     config, languages = load_system(system), (language_of(src_lang), language_of(tgt_lang))
     if output is not None:
         require_replaceable(output, KIND)
 
-    def corpus(texts: Iterable[StrPath | Iterable[str]], role: str) -> Corpus:
-        names = f"the {role} source", f"the {role} target"
-        first, second = (Lines.of(text, name, encoding) for text, name in zip(texts, names, strict=True))
-        return Corpus(first, second, *languages)
+    def corpus(texts: StrPath | tuple[Given, Given | None], role: str) -> Corpus:
+        first, second = (texts, None) if isinstance(texts, str | os.PathLike) else texts
+        return Corpus(*read_texts(first, second, languages, encoding, role), *languages)
 
-    trainer = Trainer(corpus([source, target], "training"), extensions, seed, threads, progress, report)
+    trainer = Trainer(corpus((source, target), "training"), extensions, seed, threads, progress, report)
     trainer.monolingual = [Lines.of(text, "the monolingual text", encoding) for text in mono]
     with blamed_on(origin_of(system)):
         trainer.check(config)
@@ -62,3 +70,9 @@ def train(
     if output is not None:
         model.save(output)
     return model
+
+
+def _names_bilingual_file_and_folder(first: Given, second: Given | None) -> bool:
+    if not isinstance(first, str | os.PathLike) or not isinstance(second, str | os.PathLike):
+        return False
+    return bool(format_named(first)) and not format_named(second) and not Path(second).is_file()

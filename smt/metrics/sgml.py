@@ -103,6 +103,10 @@ class SgmlSet:
             )
         return [ours[key] if raw else _unescape(ours[key]) for key in order]
 
+    def document_ids(self) -> list[str]:
+        """The document of each of `segments()`."""
+        return [document for document, _ in self._by_id()]
+
     def translated(
         self, translations: Sequence[str], *, system: str = "smt", src_lang: str = "en", tgt_lang: str = "ar"
     ) -> "SgmlSet":

@@ -1,4 +1,4 @@
-"""Where the sentences of running text end. A missed end costs little and a false one breaks a phrase, so doubt joins."""
+"""Where the sentences of running text end. A false end costs more than a missed one, so doubt joins."""
 
 import re
 
@@ -15,7 +15,8 @@ _LABEL = re.compile(r"\W*(?:[\d.]+|[IVXLC]+|[ivx]+)")
 _OPENERS = f"\"'“”‘«(\\[¿¡{MARK_RANGE}"
 _END = re.compile(
     rf"(?<!\S)(?P<word>\S*?)(?<![.!?؟۔])(?P<stop>[.!?؟۔]++)[\"'“”’»)\]{MARK_RANGE}]*+[ \t]++"
-    rf"(?=[{_OPENERS}]{{0,9}}(?P<next>[^\W\d_]|(?<=[{MARK_RANGE}]) ))"
+    rf"(?=(?:\d{{1,3}}[.)]\s+|\(\w{{1,4}}\)\s+)?"  # the next one's label
+    rf"[{_OPENERS}]{{0,9}}(?P<next>[^\W\d_]|(?<=[{MARK_RANGE}]) ))"
 )
 _LEADING_MARKS = re.compile(r"^\W+")
 

@@ -1,0 +1,1 @@
+"""Translators' file formats: pairs read from them and written to them, and their empty targets filled."""
