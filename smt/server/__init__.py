@@ -1,0 +1,1 @@
+"""A translation service with LibreTranslate's interface. It needs the extra `server`."""
