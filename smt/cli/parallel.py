@@ -15,7 +15,7 @@ SourceOrBoth = Annotated[
     ),
 ]
 OptionalTarget = Annotated[
-    Path | None, typer.Argument(metavar="[TGT]", help="Its translation, line by line, unless SRC holds both.")
+    Path | None, typer.Argument(metavar="TGT", help="Its translation, line by line, unless SRC holds both.")
 ]
 
 

@@ -3,9 +3,11 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from smt.corpus.cleaning import look_swapped
 from smt.corpus.files import StrPath, display_name, is_standard_stream
 from smt.corpus.formats.kinds import Format, format_named, plain_name
 from smt.corpus.formats.pairs import Languages, Pair, Stream, one_line
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
     from smt.experiment.model import Model
 
 Given: TypeAlias = StrPath | Iterable[str]
+
+_SAMPLE = 1000  # pairs that show which side is which
 
 
 def read_texts(
@@ -71,7 +75,16 @@ class PairFiles:
     def read(self) -> Iterator[Pair]:
         """Every pair, with one side or both. Files without a whole pair are refused once they end."""
         self.complete = self.incomplete = 0
-        for pair in self._pairs():
+        pairs = self._pairs()
+        head = list(islice(pairs, _SAMPLE))
+        if look_swapped([pair.source for pair in head], [pair.target for pair in head], *self.languages):
+            first, second = self.languages
+            remedy = "Exchange the files" if self.target else f"Start a table with a row that says {second} and {first}"
+            raise SmtError(
+                f"{display_name(self.source)}: the sides look swapped, as {first} should come before {second}. "
+                f"{remedy} or, to translate the other way, give --src-lang {second} --tgt-lang {first}."
+            )
+        for pair in chain(head, pairs):
             if _is_complete(pair):
                 self.complete += 1
             else:
