@@ -18,7 +18,7 @@ from smt.corpus.vocabulary import Vocabulary
 from smt.work import Progress, silent
 
 DEFAULTS = AlignSettings()
-_SHARE_OF_TYPICAL = 1 / 3
+_SHARE_OF_TYPICAL = 0.5
 _LEAST_TYPICAL = 1.0
 
 
@@ -107,8 +107,18 @@ def align(
     return train_aligner(source, target, settings, threads=threads, progress=progress)[1].links
 
 
-def misaligned(source: Text, target: Text, *, threads: int | None = None, progress: Progress = silent) -> Bools:
-    """Which pairs do not seem to be translations, to an aligner trained on them all. Those with an empty side too."""
+def misaligned(
+    source: Text,
+    target: Text,
+    aligner: Aligner | None = None,
+    *,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> Bools:
+    """Which pairs do not seem to be translations, to `aligner` or one trained on them. Those with an empty side too."""
+    if aligner:
+        return aligner.align(source, target, threads=threads, progress=progress).scores < 0
+    # Training fits the bad pairs too, so they score above 0 and stand out only against the others.
     scores = train_aligner(source, target, threads=threads, progress=progress)[1].scores
     usable = scores[np.isfinite(scores)]
     typical = np.median(usable) if len(usable) else 0

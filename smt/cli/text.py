@@ -20,6 +20,7 @@ from smt.cli.options import (
     Threads,
     require_apart,
     say,
+    show_progress,
 )
 
 app = typer.Typer()
@@ -32,12 +33,21 @@ def clean(
     prefix: Annotated[Path, typer.Option("--output", "-o", metavar="PREFIX", help="Writes PREFIX.en and PREFIX.ar.")],
     max_length: Annotated[int, typer.Option(min=1, help="The most tokens on a side.")] = 100,
     max_ratio: Annotated[float, typer.Option(min=1, help="The most that one side may outnumber the other.")] = 9,
+    misaligned: Annotated[
+        bool, typer.Option("--misaligned", help="Also drop pairs that do not translate each other.")
+    ] = False,
+    aligner: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Like --misaligned, judged by what `smt align --save` wrote.")
+    ] = None,
     src_lang: SourceLanguage = "en",
     tgt_lang: TargetLanguage = "ar",
+    threads: Threads = None,
     encoding: Encoding = "utf-8",
     quiet: Quiet = False,
 ) -> None:
-    """Drop empty, over-long and badly proportioned pairs. The others stay as they were typed."""
+    """Drop empty, over-long, badly proportioned and, if asked, misaligned pairs. The others stay as typed."""
+    import smt.align as aligning
+    from smt.align.pairs import MAX_WORDS
     from smt.corpus import cleaning
     from smt.corpus.files import write_together
     from smt.experiment.lines import Corpus, Lines
@@ -47,10 +57,17 @@ def clean(
         raise typer.BadParameter("--src-lang and --tgt-lang name the two output files, so they must differ.")
     outputs = [Path(f"{prefix}.{lang}") for lang in (src_lang, tgt_lang)]
     require_apart(outputs, [source, target])
+    judge = aligning.load_aligner(aligner) if aligner else None
+    if (misaligned or judge) and max_length > MAX_WORDS:
+        raise typer.BadParameter(f"at most {MAX_WORDS} tokens can be aligned.", param_hint="--max-length")
     corpus = Corpus(Lines.of(source, "", encoding), Lines.of(target, "", encoding), src_lang, tgt_lang)
-    tokens = Reader(src_lang).words(corpus.source), Reader(tgt_lang).words(corpus.target)
-    settings = cleaning.CleanSettings(max_length, max_ratio)
-    result = cleaning.clean(tokens[0].surface.lengths, tokens[1].surface.lengths, settings)
+    texts = Reader(src_lang).words(corpus.source).surface, Reader(tgt_lang).words(corpus.target).surface
+    result = cleaning.clean(texts[0].lengths, texts[1].lengths, cleaning.CleanSettings(max_length, max_ratio))
+    if misaligned or judge:
+        first, second = (text.select(result.kept) for text in texts)
+        with show_progress(quiet) as progress:
+            faulty = aligning.misaligned(first, second, judge, threads=threads, progress=progress)
+        result = result.without("misaligned", faulty)
     sides = [compress(text.lines, result.kept) for text in (corpus.source, corpus.target)]
     write_together(dict(zip(outputs, sides, strict=True)))
     say(str(result), quiet)

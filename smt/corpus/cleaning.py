@@ -39,6 +39,12 @@ class Cleaning:
     kept: Bools
     dropped: dict[str, int]
 
+    def without(self, reason: str, faulty: Bools) -> "Cleaning":
+        """Drop more pairs. `faulty` has a flag for each pair that is kept so far."""
+        kept = self.kept.copy()
+        kept[self.kept] = ~faulty
+        return Cleaning(kept, self.dropped | {reason: int(np.count_nonzero(faulty))})
+
     def __str__(self) -> str:
         reasons = ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in self.dropped.items())
         return f"Kept {self.kept.sum():,} of {len(self.kept):,} pairs; dropped {reasons}."
@@ -52,11 +58,10 @@ def clean(source_lengths: Offsets, target_lengths: Offsets, settings: CleanSetti
         "too_long": longer > settings.max_length * (_SPLITTABLE if settings.split_long else 1),
         "badly_proportioned": longer > settings.max_ratio * shorter.clip(1),
     }
-    kept, dropped = np.ones(len(shorter), bool), {}
+    result = Cleaning(np.ones(len(shorter), bool), {})
     for reason, faulty in faults.items():
-        dropped[reason] = int(np.count_nonzero(kept & faulty))
-        kept &= ~faulty
-    return Cleaning(kept, dropped)
+        result = result.without(reason, faulty[result.kept])
+    return result
 
 
 def look_swapped(source: Sequence[str], target: Sequence[str], source_lang: str, target_lang: str) -> bool:

@@ -3,11 +3,13 @@ from xml.etree import ElementTree
 
 import pytest
 
-from smt.align import Gold, align, dictionary, draw_grid, evaluate
+from smt.align import Gold, align, dictionary, draw_grid, evaluate, save_aligner, train_aligner
 from smt.align.formats import format_links, read_gold, read_pairs
+from smt.corpus.files import read_parallel
 from smt.corpus.links import Links
 from smt.corpus.text import Text
 from smt.errors import SmtError
+from smt.text import Tokenizer
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -33,6 +35,22 @@ def test_everything_at_once(smt_cli, folder, toy):
     assert (loaded.stdout, loaded.stderr) == (links, result.stdout)
     new = smt_cli("align", "--load", "saved", stdin="zebra ||| حمار\nnoun1 |||\n\nadj1 noun2 ||| اسم2 صفة1", cwd=folder)
     assert new.stdout == "0-0\n\n\n0-1 1-0\n"
+
+
+@pytest.mark.parametrize("option", ["--misaligned", "--aligner saved"])
+def test_clean_drops_misaligned_pairs(smt_cli, folder, toy, option):
+    good = list(zip(toy[0], toy[1], strict=True))
+    bad = [
+        ("adj1 noun2 noun3 adj4 noun5", "اسم11 صفة7 اسم12 اسم13 صفة8"),
+        ("noun20 noun21 noun22", "اسم30 اسم31 اسم32"),
+    ]
+    for name, lines in zip("st", zip(("empty", ""), bad[0], *good, bad[1], strict=True), strict=True):
+        (folder / name).write_text("\n".join(lines), "utf-8")
+    texts = [Text.from_sentences(map(Tokenizer("en").tokenize, side)) for side in toy[:2]]
+    save_aligner(train_aligner(*texts)[0], folder / "saved")
+    result = smt_cli("clean", "s", "t", "-o", "out", *option.split(), cwd=folder)
+    assert "1 empty, 0 too long, 0 badly proportioned, 2 misaligned." in result.stderr
+    assert list(zip(*read_parallel(folder / "out.en", folder / "out.ar"), strict=True)) == good
 
 
 def test_encodings_and_letter_case(smt_cli, folder, toy):

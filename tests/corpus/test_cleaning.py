@@ -9,6 +9,9 @@ def test_each_dropped_pair_counts_under_one_reason():
     result = clean(*lengths.T, CleanSettings())
     assert np.flatnonzero(result.kept).tolist() == [0, 6, 7]
     assert result.dropped == {"empty": 2, "too_long": 2, "badly_proportioned": 1}
+    further = result.without("misaligned", np.array([False, True, False]))
+    assert np.flatnonzero(further.kept).tolist() == [0, 7]
+    assert further.dropped == result.dropped | {"misaligned": 1}
 
 
 @pytest.mark.parametrize(
