@@ -98,3 +98,19 @@ def number_pairs(const i32[::1] left, const i32[::1] right):
             else:
                 numbers[i] = dereference(found).second
     return np.asarray(numbers), np.array(firsts[:known.size()])
+
+
+def find_sorted(const u32[::1] keys, const u32[::1] wanted):
+    """Where each of `wanted` is in the sorted `keys`, or -1. Unlike np.searchsorted, it has no branch to mispredict."""
+    cdef i64[::1] places = np.full(wanted.shape[0], -1, np.int64)
+    cdef i64 i, step, size = keys.shape[0]
+    cdef i64[::1] firsts = np.zeros(wanted.shape[0], np.int64)
+    with nogil:
+        while size > 1:
+            step = size // 2
+            size -= step
+            for i in range(wanted.shape[0]):
+                firsts[i] += step * (keys[firsts[i] + step] <= wanted[i])
+        for i in range(wanted.shape[0] if size else 0):
+            places[i] = firsts[i] if keys[firsts[i]] == wanted[i] else -1
+    return np.asarray(places)

@@ -7,7 +7,7 @@ from libcpp.vector cimport vector
 
 from smt._ext.tagger_search cimport OUTSIDE, Search, Template
 from smt._ext.tagger_weights cimport Weights
-from smt._ext.widths cimport i32, i64, mix, u32, u64
+from smt._ext.widths cimport i32, i64, mix, prefetch, u32, u64
 
 cdef struct Entry:
     i32 part
@@ -71,7 +71,16 @@ cdef class Perceptron(Weights):
                 i += 1
         return np.asarray(features), np.asarray(parts), np.asarray(means)
 
-    cdef void add(self, u32 feature, i32* scores) noexcept nogil:
+    cdef void add(self, const u32* features, i64 count, i32* scores) noexcept nogil:
+        cdef i64 n
+        for n in range(count):
+            prefetch(&self.slots[features[n] & (self.slots.size() - 1)])
+        for n in range(count):
+            prefetch(&self.rows[self._slot(features[n]).row])
+        for n in range(count):
+            self._add_one(features[n], scores)
+
+    cdef inline void _add_one(self, u32 feature, i32* scores) noexcept nogil:
         if self._hidden(feature):
             return
         cdef vector[Entry]* row = &self.rows[self._slot(feature).row]

@@ -46,13 +46,14 @@ cdef class Search:
     cdef vector[Template] joint           # those that read several words
     cdef vector[Template] history         # those that read labels
 
-    # The summed weights of a word's `single` features, by offset, are kept while `cache_room` lasts.
+    # The summed weights of a word's `single` features, by offset, are kept while `cache` has room.
     cdef vector[vector[i32]] cached_at    # by offset + REACH and word: an index into `cache`, or -1
-    cdef vector[i32] cache
-    cdef i64 cache_room
+    cdef i32[::1] cache
+    cdef i64 cache_used
 
     cdef const i32* words               # the current sentence
     cdef i64 length
+    cdef vector[u32] features           # room for those of all the templates
     cdef vector[i32] scores             # by part
     cdef vector[Choice] choices
     cdef vector[Path] paths
@@ -60,6 +61,7 @@ cdef class Search:
     # Writes the best labels. If `gold` is not NULL, every other label gains `margin`.
     cdef int run(self, const i32* words, i64 length, i32* labels, const i32* gold, i32 margin) except -1 nogil
     cdef int _choose(self, i64 at, i32 gold, i32 margin) except -1 nogil
+    cdef void _add(self, vector[Template]& shapes, i64 at, i32 label, i32 previous_label, i32* scores) noexcept nogil
     cdef void _clear_scores(self) noexcept nogil
     cdef int _rescore_choices(self) except -1 nogil
     cdef int _add_single(self, i64 at, i32 side) except -1 nogil
@@ -82,8 +84,10 @@ cdef class Search:
         return <u32>value
 
     cdef inline i32 label_score(self, i32 label) noexcept nogil:
+        cdef i64 i, first = self.part_offsets[label], end = self.part_offsets[label + 1]
+        if end - first == 2:  # a tag's two columns; the loop would cost more than the sum
+            return self.scores[self.parts[first]] + self.scores[self.parts[first + 1]]
         cdef i32 total = 0
-        cdef i64 i
-        for i in range(self.part_offsets[label], self.part_offsets[label + 1]):
+        for i in range(first, end):
             total += self.scores[self.parts[i]]
         return total

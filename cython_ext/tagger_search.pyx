@@ -19,6 +19,7 @@ cdef class Search:
         self.candidates, self.candidate_offsets = candidates.ids, candidates.offsets
         self.parts, self.part_offsets = parts.ids, parts.offsets
         self.scores.resize(weights.part_count)
+        self.features.resize(len(templates))
         self.single.resize(2 * REACH + 1)
         cdef Template shape
         for number, terms in enumerate(templates):
@@ -36,11 +37,12 @@ cdef class Search:
         """The labels of `words[offsets[0]:offsets[-1]]`, which `offsets` cuts into sentences."""
         cdef i32[::1] labels = np.empty(offsets[offsets.shape[0] - 1] - offsets[0], np.int32)
         cdef i64 i, start, length
-        self.cache_room = CACHE_CELLS
+        cdef i64 cells = self.atoms.shape[0] * self.single.size() * self.scores.size()
+        self.cache, self.cache_used = np.zeros(min(cells, CACHE_CELLS), np.int32), 0
         self.cached_at.resize(self.single.size())
         with nogil:
             for i in range(<i64>self.single.size()):
-                self.cached_at[i].resize(self.atoms.shape[0], -1)
+                self.cached_at[i].assign(self.atoms.shape[0], -1)
             for i in range(offsets.shape[0] - 1):
                 start, length = offsets[i], offsets[i + 1] - offsets[i]
                 if length:
@@ -83,9 +85,14 @@ cdef class Search:
             self._rescore_choices()
         if self.choices.size() > 1:
             self._clear_scores()
-            for i in range(<i64>self.joint.size()):
-                self.weights.add(self.feature(&self.joint[i], at, OUTSIDE, OUTSIDE), self.scores.data())
+            self._add(self.joint, at, OUTSIDE, OUTSIDE, self.scores.data())
             self._rescore_choices()
+
+    cdef void _add(self, vector[Template]& shapes, i64 at, i32 label, i32 previous_label, i32* scores) noexcept nogil:
+        cdef size_t i
+        for i in range(shapes.size()):
+            self.features[i] = self.feature(&shapes[i], at, label, previous_label)
+        self.weights.add(self.features.data(), shapes.size(), scores)
 
     cdef void _clear_scores(self) noexcept nogil:
         memset(self.scores.data(), 0, self.scores.size() * sizeof(i32))
@@ -98,9 +105,11 @@ cdef class Search:
         for i in range(count):
             choices[i].score += self.label_score(choices[i].label)
             best = max(best, choices[i].score)
+        cdef i32 least = best - self.threshold
         for i in range(count):
-            choices[kept] = choices[i]
-            kept += choices[i].score >= best - self.threshold
+            if choices[i].score >= least:
+                choices[kept] = choices[i]
+                kept += 1
         self.choices.resize(kept)
 
     cdef int _add_single(self, i64 at, i32 side) except -1 nogil:
@@ -113,13 +122,11 @@ cdef class Search:
         if place and place[0] >= 0:
             sums = &self.cache[place[0]]
         else:
-            if place and self.cache_room >= size:
-                self.cache_room -= size
-                place[0] = self.cache.size()
-                self.cache.resize(place[0] + size)
+            if place and self.cache_used + size <= self.cache.shape[0]:
+                place[0] = self.cache_used
+                self.cache_used += size
                 sums = &self.cache[place[0]]
-            for i in range(<i64>self.single[side].size()):
-                self.weights.add(self.feature(&self.single[side][i], at, OUTSIDE, OUTSIDE), sums)
+            self._add(self.single[side], at, OUTSIDE, OUTSIDE, sums)
         if sums != scores:
             for i in range(size):
                 scores[i] += sums[i]
@@ -127,10 +134,8 @@ cdef class Search:
     cdef int _extend(self, i64 at, i64 parent, i64 first) except -1 nogil:
         cdef Path path = self.paths[parent]
         cdef Choice choice
-        cdef i64 i
         self._clear_scores()
-        for i in range(<i64>self.history.size()):
-            self.weights.add(self.feature(&self.history[i], at, path.label, path.previous_label), self.scores.data())
+        self._add(self.history, at, path.label, path.previous_label, self.scores.data())
         for choice in self.choices:
             choice.score += path.score + self.label_score(choice.label)
             self._offer(Path(choice.label, path.label, choice.score, parent), first)

@@ -23,20 +23,20 @@ import numpy as np
 
 from smt._ext.tagger_atoms import Spellings
 from smt.arrays import Array, Ids
-from smt.text import normalize
+from smt.text.normalization import normalize, replacer
 
 Lookup: TypeAlias = Callable[[Array], Array]
 """From the hashes of folded words to their entries in a lexicon."""
 
 _NAME = re.compile(r"(\w+)(?:\((?:(\w+)\+)?(-?\d)?:(-?\d)?(?:\+(\w+))?\))?")
 # Treebanks and typists disagree on these. İ is here because its lower case is two characters.
-_FOLDED = str.maketrans("أإآى،؛؟٪İ0123456789٠١٢٣٤٥٦٧٨٩", "اااي,;?%i" + "0" * 20)
+_fold = replacer(dict(zip("أإآى،؛؟٪İ0123456789٠١٢٣٤٥٦٧٨٩", "اااي,;?%i" + "0" * 20, strict=True)))
 _LONGEST = 12
 
 
 def fold(text: str) -> str:
     """Lower case with one spelling of alef, of ya and of digits. Each letter keeps its place."""
-    return text.translate(_FOLDED).lower()
+    return _fold(text).lower()
 
 
 def parse_name(name: str) -> tuple[str, tuple[str, int, int | None, str]]:

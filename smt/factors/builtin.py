@@ -73,6 +73,8 @@ class BuiltinTagger(Tagger):
 
         ids, firsts = number_pairs(text.ids, places)
         given["tag"] = self.pos.label(distinct(), ids, text.offsets, threads)
+        if self.penn and {*factors} == {"pos"}:  # a Penn tag is written alike for every form
+            return given["tag"], [Word(NONE, upos=upos, xpos=xpos) for upos, xpos in self.pos.tags]
         progress("Tagging", 1, 3)
         ids, firsts = number_pairs(ids, given["tag"])
         feats = lemmas = [NONE] * len(firsts)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smt._ext.tagger_atoms import Spellings
+from smt._ext.tagger_atoms import Spellings, find_sorted
 from smt.arrays import Array, Ids, Offsets
 from smt.corpus.text import Text
 from smt.factors.atoms import Forms, Lookup
@@ -29,6 +29,8 @@ class Lexicon:
     def __post_init__(self) -> None:
         if any(len(column) != len(self.keys) for column in self.columns.values()):
             raise ValueError("a lexicon's arrays disagree in length")
+        if self.keys.dtype != np.uint32:
+            raise ValueError("a lexicon's keys are not hashes")
 
     @property
     def lookups(self) -> dict[str, Lookup]:
@@ -38,8 +40,8 @@ class Lexicon:
         def entries(hashes: Array) -> Array:
             if not len(self.keys):
                 return np.zeros_like(hashes)
-            places = np.minimum(np.searchsorted(self.keys, hashes), len(self.keys) - 1)
-            return np.where(self.keys[places] == hashes, column[places], 0)
+            places = find_sorted(self.keys, hashes)
+            return np.where(places >= 0, column[places], 0)
 
         return entries
 

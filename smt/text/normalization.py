@@ -5,6 +5,8 @@ Full NFKC is avoided: it would turn 10² into 102.
 
 import re
 import unicodedata
+from collections.abc import Callable, Mapping
+from functools import partial
 
 ARABIC_LETTERS = "\u0620-\u064a\u066e-\u06d3\u0750-\u077f"
 SINGLE_QUOTES = "'’‘‚‛ʼ`´‹›"
@@ -12,7 +14,13 @@ DOUBLE_QUOTES = '"“”„‟ˮ«»'
 _HYPHENS = "\u2010\u2011\u2012\u2013\u2212"
 _TATWEEL = "\u0640"
 
-_FOLDED = str.maketrans(
+
+def replacer(characters: Mapping[str, str]) -> Callable[[str], str]:
+    """Like `str.translate`, which looks up every character of text that is not ASCII and is several times slower."""
+    return partial(re.compile(f"[{re.escape(''.join(characters))}]").sub, lambda match: characters[match[0]])
+
+
+_fold = replacer(
     {"\u0671": "\u0627"}
     | dict.fromkeys(SINGLE_QUOTES, "'")
     | dict.fromkeys(DOUBLE_QUOTES, '"')
@@ -54,4 +62,4 @@ def normalize(text: str) -> str:
     text = _VOWEL_MARKS.sub("", unicodedata.normalize("NFC", text))
     if _TATWEEL in text:
         text = _STRETCHED_WORD.sub(_unstretch, text)
-    return text.translate(_FOLDED)
+    return _fold(text)

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from smt._ext.tagger_atoms import Spellings, number_pairs
+from smt._ext.tagger_atoms import Spellings, find_sorted, number_pairs
 from smt._ext.tagger_search import Search
 from smt._ext.tagger_weights import StoredWeights
 from smt.corpus.text import Text
@@ -33,19 +33,21 @@ def features(atoms, words, labels):
         yield at, value % 2**32
 
 
+@pytest.mark.parametrize("width", [3, 20], ids=["sparse", "dense"])
 @pytest.mark.parametrize("seed", range(10))
-def test_a_wide_beam_finds_the_best_labels(seed):
+def test_a_wide_beam_finds_the_best_labels(seed, width):
     random = np.random.default_rng(seed)
     atoms, words = random.integers(3, size=(4, 2)).tolist(), random.integers(4, size=5).tolist()
     allowed = [[0, 1, 2], [0, 1, 2], [0, 2], [1]]
     paths = {path: list(features(atoms, words, path)) for path in product(*(allowed[word] for word in words))}
     keys = sorted({key for found in paths.values() for _, key in found})
-    values = random.integers(-999, 999, (len(keys), 3), np.int16)
+    values = random.integers(-999, 999, (len(keys), width), np.int16)
     table = dict(zip(keys, values.tolist(), strict=True))
     scores = {p: sum(table[key][part] for at, key in found for part in PARTS[p[at]]) for p, found in paths.items()}
 
-    starts, parts = np.arange(len(keys) + 1, dtype=np.uint32) * 3, np.tile(np.arange(3, dtype=np.uint16), len(keys))
-    weights = StoredWeights(np.array(keys, np.uint32), starts, parts, values.ravel(), 3)
+    starts = np.arange(len(keys) + 1, dtype=np.uint32) * width
+    parts = np.tile(np.arange(width, dtype=np.uint16), len(keys))
+    weights = StoredWeights(np.array(keys, np.uint32), starts, parts, values.ravel(), width)
     groups, rows = np.arange(4, dtype=np.int32), (candidate_rows(allowed), candidate_rows(PARTS))
     search = Search(weights, TEMPLATES, np.array(atoms, np.uint32), groups, *rows, 9, 10**8)
     twice = Text.from_sentences([words, [], words])  # the second time, from the cache
@@ -65,6 +67,13 @@ def test_a_respelling_hashes_as_the_word_that_it_makes(start, stop):
 def test_pairs_are_numbered_as_they_appear():
     numbers, firsts = number_pairs(np.array([5, 0, 5, 5, 1], np.int32), np.array([1, 0, 1, 0, 5], np.int32))
     assert (numbers.tolist(), firsts.tolist()) == ([0, 1, 0, 2, 3], [0, 1, 3, 4])
+
+
+@pytest.mark.parametrize("size", range(10))
+def test_sorted_keys_are_found(size):
+    keys, wanted = [2 * n + 1 for n in range(size)], range(2 * size + 2)
+    found = find_sorted(np.array(keys, np.uint32), np.array(wanted, np.uint32))
+    assert found.tolist() == [keys.index(key) if key in keys else -1 for key in wanted]
 
 
 def test_edits_make_their_results_and_are_offered_exactly_where_they_fit():
