@@ -20,9 +20,14 @@ cdef struct Ngram:
 
 
 cdef class MemoryNgrams(Feature):
-    """One value per order. `hints()` gives the current sentence's smt.decode.Hint list. A state is an n-gram."""
+    """One value per order, then the words written, by the worth of an n-gram that every match holds.
+
+    Shared n-grams reward length too; the last value takes that back, or lines without a match would come out short.
+    `hints()` gives the current sentence's smt.decode.Hint list. A state is an n-gram.
+    """
 
     cdef object hints
+    cdef float trust
     cdef vector[Ngram] ngrams
     cdef unordered_map[u64, i32] longer   # an n-gram above a word: the n-gram that they make
 
@@ -36,8 +41,10 @@ cdef class MemoryNgrams(Feature):
         cdef Ngram* ngram
         self.longer.clear()
         self.ngrams.assign(1, Ngram(0, 0, -1, 0, 0))
+        self.trust = 0
         with gil:
             for number, hint in enumerate(self.hints()):
+                self.trust += hint.share * hint.similarity ** 2
                 self.learn(hint.words[0], number, hint.share * hint.similarity ** 2)
         for i in range(1, self.ngrams.size()):
             ngram = &self.ngrams[i]
@@ -77,7 +84,9 @@ cdef class MemoryNgrams(Feature):
 
     cdef float extend(self, const Step* step, i32* state, float* values) except? -1 nogil:
         cdef i32 i, suffix, current = step.previous.states[self.state_slot]
-        cdef float score = 0
+        cdef float score = self.weights[ORDERS] * self.trust * step.option.length
+        if values != NULL:
+            values[ORDERS] += self.trust * step.option.length
         for i in range(step.option.length if self.ngrams.size() > 1 else 0):
             current = suffix = self.after(current, step.option.words[i])
             score += self.ngrams[current].score

@@ -16,10 +16,10 @@ class MemoryOptions(Feature):
 
 
 class MemoryNgrams(Feature):
-    """The 1- to 4-grams that the translation shares with those of the matches."""
+    """The 1- to 4-grams that the translation shares with those of the matches, and its length where there are some."""
 
     def default_weights(self) -> list[float]:
-        return [0.02] * 4
+        return [0.02, 0.02, 0.02, 0.02, -0.1]
 
     def kernel(self, column: int, workplace: Workplace) -> feature_memory.MemoryNgrams:
         return feature_memory.MemoryNgrams(column, lambda: workplace.sentence().hints)

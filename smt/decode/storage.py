@@ -9,10 +9,12 @@ from smt.decode import features
 from smt.decode.joined import JoinedNgrams
 from smt.decode.memory import MemoryNgrams, MemoryOptions
 from smt.decode.model import LogLinearModel, Path
+from smt.decode.neural import Neural
 from smt.decode.operations import Operations
 from smt.decode.python_features import PhraseFunction, SentenceFunction
 from smt.decode.sparse import IndicatorModel, Sparse
 from smt.lm.model import LanguageModel
+from smt.lm.network import Network
 from smt.phrases.operations import OperationModel
 from smt.phrases.orientation import ReorderingModel
 from smt.phrases.table import PhraseTable
@@ -28,6 +30,7 @@ _KINDS: dict[str, type[features.Feature]] = {
     "memory-options": MemoryOptions,
     "memory-ngrams": MemoryNgrams,
     "operations": Operations,
+    "neural": Neural,
     "reordering": features.Reordering,
     "translation": features.Translation,
     "generation": features.Generation,
@@ -44,7 +47,7 @@ def pack_model(model: LogLinearModel) -> dict[str, Component]:
     names: dict[int, str] = {}
 
     def stored(value: object) -> object:
-        if isinstance(value, PhraseTable | LanguageModel | OperationModel):
+        if isinstance(value, PhraseTable | LanguageModel | OperationModel | Network):
             if id(value) not in names:
                 names[id(value)] = f"{'table' if isinstance(value, PhraseTable) else 'lm'}{len(names)}"
                 components[names[id(value)]] = value.pack()
@@ -80,6 +83,8 @@ def unpack_model(components: Mapping[str, Component], function_of: Callable[[str
             values["model"] = LanguageModel.unpack(components[values["model"]])
         elif kind == "operations":
             values["model"] = OperationModel.unpack(components[values["model"]])
+        elif kind == "neural":
+            values["model"] = Network.unpack(components[values["model"]])
         elif kind == "sparse":
             values["model"] = IndicatorModel.unpack(components[values["model"]])
         elif kind == "reordering":

@@ -12,6 +12,7 @@ from smt.decode.sparse import SparseSettings
 from smt.errors import SmtError, nearest
 from smt.experiment.memory import MemorySettings
 from smt.experiment.reader import SURFACE
+from smt.lm.network_training import NetworkSettings
 from smt.phrases import PhraseSettings, ReorderingModel
 from smt.text.slots import NumberStyle
 from smt.tune import TuneSettings
@@ -165,6 +166,7 @@ class SystemConfig:
     reordering: dict[str, ReorderingConfig] = field(default_factory=dict)
     lm: dict[str, LanguageModelConfig] = field(default_factory=dict)
     operations: dict[str, OperationsConfig] = field(default_factory=dict)
+    neural: NetworkSettings = field(default_factory=NetworkSettings)
     sparse: dict[str, SparseSettings] = field(default_factory=dict)
     path: tuple[Path, ...] = ()
     search: SearchSettings = field(default_factory=SearchSettings)
@@ -207,8 +209,10 @@ class SystemConfig:
         if not self.translation:
             raise SmtError('There is no [translation.NAME] table. Add one, or start from a preset: base = "surface".')
         models = len(self.lm) + len(self.reordering) + len(self.operations) + monolingual
-        if models + bool(self.target.word_order) + bool(self.memory.matches) > _MAX_MODELS:
-            raise SmtError(f"Use at most {_MAX_MODELS} language, reordering, operation and memory models together.")
+        if models + bool(self.target.word_order) + bool(self.memory.matches) + bool(self.neural.epochs) > _MAX_MODELS:
+            raise SmtError(
+                f"Use at most {_MAX_MODELS} language, reordering, operation, neural and memory models together."
+            )
         if len(self.sparse) > 1:
             raise SmtError("There are several [sparse.NAME] tables. List all the templates in one.")
         if len(self.target_factors) > MAX_FACTORS:
@@ -276,8 +280,9 @@ class SystemConfig:
             | {f"reordering.{name}": ReorderingModel.parse(r.model).columns for name, r in self.reordering.items()}
             | {f"operations.{name}": OPERATION_VALUES for name in self.operations}
             | {f"sparse.{name}": 1 for name in self.sparse}
+            | ({"neural": 1} if self.neural.epochs else {})
             | ({"joined": 2} if self.target.word_order else {})
-            | ({"memory.options": 5, "memory.ngrams": 4} if self.memory.matches else {})
+            | ({"memory.options": 5, "memory.ngrams": 5} if self.memory.matches else {})
         )
         if clash := sizes.keys() & custom_features.keys():
             raise SmtError(f"The extension {min(clash)} has the name of a built-in feature. Rename its function.")

@@ -34,7 +34,7 @@ class MemorySettings:
 
 @dataclass(frozen=True)
 class Match:
-    """A stored pair as it was typed. `similarity` is 1 minus the share of tokens that differ, slots counting as equal."""
+    """A stored pair as it was typed. `similarity` is 1 minus the share of tokens that differ; slots are equal."""
 
     source: str
     target: str

@@ -141,13 +141,17 @@ class Model:
     def remember(
         self, source: Iterable[str] | Lines, target: Iterable[str] | Lines, *, threads: int | None = None
     ) -> int:
-        """Add pairs to the memory, where they win over older ones, and count them. The stored model changes only when saved."""
+        """Add pairs to the memory, where they win over older ones, and count them. `save` stores the change."""
         from smt.experiment.corrections import with_corrections
 
         before = self.pipeline.memory
         memory = with_corrections(self.pipeline, self._corpus(source, target, "corrected"), threads)
         self.pipeline = replace(self.pipeline, memory=memory)
         return len(memory.archive) - len(before.archive if before else ())
+
+    def forget(self) -> None:
+        """Drop the memory, with the whole sentences that it holds. `save` stores the change."""
+        self.pipeline = replace(self.pipeline, memory=None)
 
     def _corpus(self, source: Iterable[str] | Lines, target: Iterable[str] | Lines, role: str) -> Corpus:
         languages = self.pipeline.source_reader.lang, self.pipeline.target_reader.lang

@@ -14,6 +14,7 @@ from smt.corpus.vocabulary import Vocabulary
 from smt.decode import features
 from smt.decode.joined import JoinedNgrams
 from smt.decode.memory import MemoryNgrams, MemoryOptions
+from smt.decode.neural import Neural
 from smt.decode.operations import estimate_operations
 from smt.decode.sparse import sparse_feature
 from smt.experiment.config import ReorderingConfig, SystemConfig, monolingual_names
@@ -21,6 +22,7 @@ from smt.experiment.reader import SURFACE
 from smt.experiment.segments import group_words, ids_with_role
 from smt.experiment.slots import marks_of
 from smt.lm import LanguageModel, estimate
+from smt.lm.network_training import train_network
 from smt.phrases import (
     Entry,
     PhraseTable,
@@ -52,6 +54,7 @@ class Estimation:
     links: Links
     segmented: bool
     monolingual: Sequence[Text]
+    seed: int
     threads: int | None
     progress: Progress
 
@@ -63,6 +66,7 @@ class Estimation:
             *([self._word_model()] if self.segmented and self.config.target.word_order else []),
             *tables,
             *self._operation_models(),
+            *self._neural_model(),
             *([MemoryOptions("memory.options"), MemoryNgrams("memory.ngrams")] if self.config.memory.matches else []),
             *self._generation_steps(),
             *(
@@ -118,6 +122,14 @@ class Estimation:
                 threads=self.threads,
                 progress=self._named(f"operations.{name}"),
             )
+
+    def _neural_model(self) -> Iterator[features.Feature]:
+        source, target, settings = self.source[SURFACE], self.target[SURFACE], self.config.neural
+        if settings.epochs and len(target.ids) >= settings.least_words:
+            network = train_network(
+                source, target, self.links, settings, seed=self.seed, threads=self.threads, progress=self.progress
+            )
+            yield Neural("neural", network)
 
     def _phrase_features(self) -> Iterator[features.Feature]:
         """A reordering model over the same factors as a translation table is counted and stored with it."""

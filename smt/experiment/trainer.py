@@ -93,7 +93,7 @@ class Trainer(Preparer):
         pipeline = self._pipeline(config, prepared)
         segmented = pipeline.typist.joins_clitics
         features = Estimation(
-            config, source, target, prepared.links, segmented, monolingual, self.threads, self.progress
+            config, source, target, prepared.links, segmented, monolingual, self.seed, self.threads, self.progress
         ).estimate()
         for extension in self.extensions:
             if isinstance(extension, CustomFeature):

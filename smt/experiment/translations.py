@@ -10,11 +10,15 @@ from smt.text.clitics import join_clitics
 
 @dataclass(frozen=True)
 class PhrasePair:
-    """One phrase of a translation. `origin` is "table", "unknown" (copied), "given" (by the glossary) or "memory"."""
+    """One phrase of a translation. `origin` is "table", "unknown" (copied), "given" (by the glossary) or "memory".
+
+    `start` is the place of its first token in the source.
+    """
 
     source: str
     target: str
     origin: str
+    start: int = 0
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ def describe(
         add(stored.target, 0, [PhrasePair(stored.source, stored.target, "memory")])
     for rank in range(len(found)):
         phrases = [
-            PhrasePair(" ".join(source_words(item.typed[start:end])), shown(words), Origin(origin).name.lower())
+            PhrasePair(" ".join(source_words(item.typed[start:end])), shown(words), Origin(origin).name.lower(), start)
             for (start, end, _, _, origin), words in zip(
                 found.phrases_of(rank).tolist(), pipeline.spell(item, found, rank), strict=True
             )

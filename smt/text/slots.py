@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 Grouping: TypeAlias = Literal["", "forward", "reversed"]
-"""How a text spaces its thousands, if it does. Right-to-left text often types 1 250 as "250 1", so that it shows right."""
+"""How a text spaces its thousands, if it does. Right-to-left text often types 1 250 as "250 1" to show it right."""
 
 _GROUP_MARK = "٬"
 _NO_BREAK = "\u00a0"
@@ -95,7 +95,7 @@ class NumberStyle:
 
     @classmethod
     def learn(cls, pairs: Iterable[tuple[str, str, int]], spaced: bool) -> "NumberStyle":
-        """The commonest habits among (source token, target token of equal value, count). `spaced`: it has a Grouping."""
+        """The commonest habits among (source token, target token of its value, count). `spaced`: it has a Grouping."""
         votes: dict[str, Counter[str]] = {name: Counter() for name in cls.__dataclass_fields__}
         for source, target, count in pairs:
             separator = re.sub(r"\d", "", target)[:1]

@@ -12,7 +12,7 @@ _MARK = re.compile(f"[{_MARKS}]")
 
 
 def usual_vowels(chunks: Iterable[tuple[str, int]]) -> list[str]:
-    """The words that a text mostly writes with marks, each in its commonest form, given its chunks with their counts."""
+    """The words that a text mostly writes with marks, each in its commonest form, given its counted chunks."""
     forms: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for chunk, count in chunks:
         for word in _WORD.findall(chunk):

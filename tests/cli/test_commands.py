@@ -86,7 +86,8 @@ def test_json_and_n_best_lists(smt_cli, sample_model, answer):
 
 
 def test_sgml_comes_back_as_sgml(smt_cli, sample_model, answer):
-    source = f"<srcset setid=x srclang=en>\n<DOC docid=d1>\n<seg=767>{LINE}</seg>\n<seg id=2>Zork & <</seg>\n</DOC>\n</srcset>\n"
+    segments = f"<seg=767>{LINE}</seg>\n<seg id=2>Zork & <</seg>"
+    source = f"<srcset setid=x srclang=en>\n<DOC docid=d1>\n{segments}\n</DOC>\n</srcset>\n"
     result = read_sgml(smt_cli("translate", sample_model(), stdin=source).stdout.splitlines(), "output")
     assert (result.kind, [segment.id for segment in result.documents[0].segments]) == ("tstset", ["767", "2"])
     assert result.segments() == [answer, "Zork & <"]

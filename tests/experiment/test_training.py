@@ -27,7 +27,7 @@ def test_tuning_raises_the_dev_score_and_keeps_the_best_weights(sample, sample_m
 
 def test_held_out_pairs_tune_and_then_rejoin_the_tables(sample, sample_model):
     messages = []
-    model, untuned = smt.train(*sample["train"], report=messages.append), smt.load(sample_model())
+    model, untuned = smt.train(*sample["train"], system="surface", report=messages.append), smt.load(sample_model())
     assert model.training["tuning"]["pairs"] == 104
     assert any("Holding out 104" in message for message in messages)
     assert model.weights != untuned.weights

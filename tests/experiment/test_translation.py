@@ -78,7 +78,7 @@ def test_output_is_typed_as_the_training_text_is():
 
 def test_a_number_keeps_its_value_although_training_changes_it():
     source, target = ["article 7", "article 8", "7", "article"], ["المادة 9", "المادة 8", "9", "المادة"]
-    assert smt.train(source, target).translate("article 7") == "المادة 7"
+    assert smt.train(source, target, system="surface").translate("article 7") == "المادة 7"
     careless = smt.train(source, target, system={"base": "surface", "protect_numbers": False})
     assert careless.translate("article 7") == "المادة 9"
 
