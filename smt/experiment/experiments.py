@@ -1,11 +1,12 @@
 """An experiment's file: which systems to compare, on which data."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from smt.corpus.files import StrPath, read_lines, require_same_length
+from smt.corpus.formats.kinds import format_named
 from smt.errors import SmtError, nearest
 from smt.experiment.config import SystemConfig
 from smt.experiment.config_files import (
@@ -18,7 +19,8 @@ from smt.experiment.config_files import (
     resolved,
     system_from,
 )
-from smt.experiment.lines import Corpus, Lines
+from smt.experiment.lines import Corpus
+from smt.experiment.parallel import read_texts
 from smt.text import language_of
 
 _SUFFIXES = [form + packing for form in ("", ".conllu") for packing in ("", ".gz", ".xz", ".bz2")]
@@ -74,8 +76,10 @@ def load_experiment(config: StrPath, data: StrPath | None = None, encoding: str 
     languages = language_of(file.src_lang), language_of(file.tgt_lang)
 
     def corpus(name: str) -> Corpus:
-        source, target = (Lines.of(_find(folder / name, lang), name, encoding) for lang in languages)
-        return Corpus(source, target, *languages)
+        if format_named(name):
+            return Corpus(*read_texts(folder / name, None, languages, encoding), *languages)
+        source, target = (_find(folder / name, lang) for lang in languages)
+        return Corpus(*read_texts(source, target, languages, encoding), *languages)
 
     def test_set(name: str) -> TestSet:
         texts, listing = corpus(name), folder / f"{name}.doc"
@@ -124,8 +128,8 @@ def demo_experiment() -> Experiment:
     folder = Path(import_module("smt.corpora").__path__[0])
 
     def corpus(part: str) -> Corpus:
-        pairs = [line.split("\t") for line in read_lines(folder / f"sample.{part}.tsv")]
-        source, target = (Lines(side, f"the sample's {part} set") for side in zip(*pairs, strict=True))
+        sides = read_texts(folder / f"sample.{part}.tsv", None, ("en", "ar"))
+        source, target = (replace(side, name=f"the sample's {part} set") for side in sides)
         return Corpus(source, target, "en", "ar")
 
     systems = _systems(_File(("surface", "pos")), BUNDLED)

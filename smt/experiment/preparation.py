@@ -1,8 +1,11 @@
 """From a raw parallel corpus to an aligned one with a system's factors."""
 
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,6 +15,7 @@ from smt.arrays import Bools, Offsets
 from smt.corpus.cleaning import Cleaning, clean
 from smt.corpus.links import Links
 from smt.corpus.splitting import split_long_pairs
+from smt.corpus.store import MANIFEST
 from smt.corpus.text import Text
 from smt.errors import SmtError
 from smt.experiment.annotator import Annotator, tagged_factors
@@ -20,6 +24,8 @@ from smt.experiment.extensions import CustomFactor, Extension
 from smt.experiment.lines import Corpus, Lines
 from smt.experiment.reader import Reader, Tokens, looks_factored
 from smt.experiment.slots import Matches
+from smt.experiment.step_values import fingerprint
+from smt.experiment.steps import Steps
 from smt.experiment.typist import Typist
 from smt.factors import BuiltinTagger, Tagger, induce_classes, load_tagger, stemmer
 from smt.text.slots import NumberStyle, learn_grouping
@@ -61,6 +67,7 @@ class Preparer:
     threads: int | None = None
     progress: Progress = silent
     report: Callable[[str], None] = lambda message: None
+    steps: Steps = field(default_factory=Steps)
     _done: dict[object, Any] = field(default_factory=dict)
 
     def check(self, config: SystemConfig) -> None:
@@ -72,26 +79,19 @@ class Preparer:
     def prepare(self, config: SystemConfig) -> Prepared:
         readers = [self._reader(side, config) for side in (SOURCE, TARGET)]
         annotators = [self._annotator(side, config) for side in (SOURCE, TARGET)]
-        shape = config.clean, config.numbers.slots, *((s.given, s.segment, s.acronyms, s.tagger) for s in config.sides)
-        cleaning, plain, matches, typist = self._once(("tokens", shape), lambda: self._tokens(readers, config))
-
-        tokens = []
-        for side, annotator in enumerate(annotators):
-            key = "factors", side, config.sides[side].classes, shape
-            known = self._done.get(key, plain[side])
-            self._done[key] = annotator.annotate(
-                known, config.needed(side), threads=self.threads, progress=self.progress
-            )
-            tokens.append(self._done[key])
+        sides = [(s.given, s.acronyms, s.segment and _tagger_key(s)) for s in config.sides]
+        shape = config.clean, config.numbers.slots, sides
+        cleaning, plain, matches, typist = self._step("tokenising", shape, lambda: self._tokens(readers, config))
+        self._once(("reported", repr(shape)), lambda: self.report(str(cleaning)))
+        tokens = [self._annotated(plain[side], side, annotators[side], config, shape) for side in (SOURCE, TARGET)]
 
         def link() -> Links:
             source, target = (tokens[side].factors[config.sides[side].align] for side in (SOURCE, TARGET))
             links = align(source, target, config.align, threads=self.threads, progress=self.progress)
             return matches.tie(links) if matches else links
 
-        links = self._once(
-            ("links", config.align, [(s.align, s.classes) for s in config.sides].__repr__(), shape), link
-        )
+        aligned = [self._factor_key([s.align], a, s) for s, a in zip(config.sides, annotators, strict=True)]
+        links = self._step("aligning", (shape, aligned, config.align), link)
         origins = np.flatnonzero(cleaning.kept)
         if config.clean.split_long:
             pieces = split_long_pairs(tokens[SOURCE].surface, tokens[TARGET].surface, links, config.clean.max_length)
@@ -103,13 +103,32 @@ class Preparer:
 
     def seen(self, text: Lines, config: SystemConfig) -> Bools:
         """Which source lines the training text has too, letter case and spacing aside. Reports their number."""
-        reader = self._reader(SOURCE, config)
-        training, surface = self._words(SOURCE, reader)[0].surface, reader.words(text).surface
-        known = set(sentence_keys(training))
-        keys = sentence_keys(replace(surface, ids=training.vocabulary.lookup(surface.vocabulary)[surface.ids]))
-        seen = np.array([bool(key) and key in known for key in keys], bool)
+
+        def find() -> Bools:
+            reader = self._reader(SOURCE, config)
+            training, surface = self._words(SOURCE, reader)[0].surface, reader.words(text).surface
+            known = set(sentence_keys(training))
+            keys = sentence_keys(replace(surface, ids=training.vocabulary.lookup(surface.vocabulary)[surface.ids]))
+            return np.array([bool(key) and key in known for key in keys], bool)
+
+        seen = self._step("finding repeats", (contents(text), config.source.given, config.numbers.slots), find)
         self.report(f"{seen.sum():,} of the {len(text):,} lines of {text.name} also occur in the training text.")
         return seen
+
+    def inputs(self, config: SystemConfig) -> list[object]:
+        """All that a model of this corpus follows from, apart from the text that it is tuned on."""
+        return [self._corpus_key, config, list(map(_tagger_key, config.sides)), list(self.extensions), self.seed]
+
+    @cached_property
+    def _corpus_key(self) -> str:
+        """Where no step is stored, the time to hash the text is saved."""
+        return fingerprint([*map(contents, self.corpus.sides), self.corpus.languages]) if self.steps.folder else ""
+
+    def _step(self, stage: str, settings: object, make: Callable[[], T]) -> T:
+        """What follows from the corpus and `settings`. It is shared through the stored steps, or else in memory."""
+        if self.steps.folder:
+            return self.steps.once(stage, (self._corpus_key, settings), make)
+        return self._once((stage, repr(settings)), make)
 
     def _once(self, key: object, make: Callable[[], T]) -> T:
         if key not in self._done:
@@ -162,7 +181,6 @@ class Preparer:
                 f"No pair of {self.corpus.source.name} and {self.corpus.target.name} is left to train on. "
                 f"{cleaning} Give one sentence a line, or raise the limits under [clean]."
             )
-        self.report(str(cleaning))
         source, target = (
             r.refine(s.select(cleaning.kept), self.threads) for r, s in zip(readers, (source, target), strict=True)
         )
@@ -172,6 +190,27 @@ class Preparer:
         matches = Matches.find(source.typed, target.typed)
         surfaces = matches.mask(source.surface, target.surface)
         return cleaning, [source.with_surface(surfaces[0]), target.with_surface(surfaces[1])], matches, typist
+
+    def _annotated(self, plain: Tokens, side: int, annotator: Annotator, config: SystemConfig, shape: object) -> Tokens:
+        """The tagger's factors are one step, since one pass gives them all. Each other factor is a step of its own."""
+
+        def make(names: list[str]) -> dict[str, Text]:
+            tokens = annotator.annotate(plain, names, threads=self.threads, progress=self.progress)
+            return {name: tokens.factors[name] for name in names}
+
+        missing = sorted({*config.needed(side)} - plain.factors.keys())
+        tagged = [name for name in missing if tagged_factors([name], ())]
+        factors = dict(plain.factors)
+        for names in filter(None, [tagged, *([name] for name in missing if name not in tagged)]):
+            key = shape, side, self._factor_key(names, annotator, config.sides[side])
+            factors |= self._step("adding factors", key, partial(make, names))
+        return Tokens(plain.typed, factors)
+
+    def _factor_key(self, names: list[str], annotator: Annotator, settings: SideConfig) -> list[object]:
+        """What these factors follow from, besides the tokens."""
+        tagged = tagged_factors(names, ())
+        custom = [function for name, function in annotator.custom.items() if name in (*names, *tagged)]
+        return [names, custom, tagged and _tagger_key(settings), "class" in names and (settings.classes, self.seed)]
 
     def _annotator(self, side: int, config: SystemConfig) -> Annotator:
         lang, settings = self.corpus.languages[side], config.sides[side]
@@ -192,6 +231,17 @@ class Preparer:
             return surface.map_types(lambda word: f"c{found[surface.vocabulary.id_of(word)]}")
 
         return Annotator(lang, tagger, classes, custom)
+
+
+def contents(text: Lines) -> object:
+    """A text as a step's input, in which its file's name plays no part."""
+    return list(text.lines), text.factors
+
+
+def _tagger_key(settings: SideConfig) -> str:
+    """A trained tagger is known by its manifest, which has the checksums of its arrays."""
+    manifest = Path(settings.tagger, MANIFEST)
+    return f"{settings.tagger}:{zlib.crc32(manifest.read_bytes())}" if manifest.is_file() else settings.tagger
 
 
 def sentence_keys(text: Text) -> list[bytes]:

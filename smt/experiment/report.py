@@ -1,10 +1,8 @@
-"""An experiment's results as a table, in text and in HTML."""
+"""An experiment's results as tables."""
 
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
-from smt.corpus.files import write_lines
 from smt.metrics.results import columns, figure, p_value
 
 _HEADINGS = ["system", "lines", "BLEU", "NIST", "chrF", "TER", "ΔBLEU", "p", "ΔNIST", "p"]
@@ -42,11 +40,3 @@ def summary(results: Mapping[str, Any]) -> list[str]:
     """The lines that `smt run` prints."""
     tables = [line.rstrip() for title, rows in _tables(results) for line in (title, *columns(rows), "")]
     return tables + _footer(results)
-
-
-def write_report(path: Path, results: Mapping[str, Any]) -> None:
-    """One page that loads nothing else."""
-    from jinja2 import Environment, FileSystemLoader
-
-    template = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True).get_template("report.html")
-    write_lines(path, [template.render(results=results, tables=_tables(results), footer=_footer(results))])

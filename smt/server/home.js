@@ -10,7 +10,7 @@ function sentenceCard({ source, translations, match }) {
   const card = element("div", { className: "card" }, sourceBox, best);
   const note = (text) => element("p", { className: "note" }, text);
   if (match?.exact) card.append(note("From the translation memory"));
-  if (others.length) card.append(element("div", { className: "alternatives" }, note("Alternatives"), ...others));
+  if (others.length) card.append(element("div", { className: "alternatives", dir: best.dir }, note("Alternatives"), ...others));
   if (match && !match.exact) {
     const summary = `Nearest in the translation memory: ${Math.min(99, Math.round(100 * match.similarity))}%`;
     const pair = [textBox("source", match.source), textBox("target", match.target)];

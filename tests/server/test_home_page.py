@@ -7,7 +7,7 @@ expect.set_options(timeout=30_000)
 
 
 def test_typing_shows_the_translation_its_links_and_alternatives(visit, server, sample_model, left_edges):
-    text = "The committee adopted the McKinsey Global report in 2019."
+    text = "The committee adopted the McKinsey Digital report in 2019."
     best, *others = smt.load(sample_model("best")).n_best([text], 4)[0]
     page = visit(server.url)
     page.get_by_label("English").fill(text)
@@ -15,7 +15,7 @@ def test_typing_shows_the_translation_its_links_and_alternatives(visit, server, 
     expect(output).to_have_text(best.text)
     expect(page.locator(".alternatives .target")).to_have_text([other.text for other in others])
 
-    opening, name, second_name, year = left_edges(output, [best.text.split()[0], "McKinsey", "Global", "2019"])
+    opening, name, second_name, year = left_edges(output, [best.text.split()[0], "McKinsey", "Digital", "2019"])
     assert opening > second_name > name > year
 
     page.locator(".target.linked .phrase").first.hover()
