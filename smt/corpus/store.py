@@ -8,7 +8,7 @@ import json
 import shutil
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from smt.errors import SmtError
 FORMAT = 1
 MANIFEST = "manifest.json"
 _ARRAY_FILES = f"*.*.{'[0-9a-f]' * 8}.npy"
+_FAULTS = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 _RESTORE = "Restore it from a copy, or train again."
 _UPGRADE = "Upgrade factored-smt to open it."
 
@@ -50,8 +51,42 @@ def described_by(folder: StrPath) -> Iterator[None]:
     """Blame the manifest of `folder` for whatever is missing or ill-typed while its contents are unpacked."""
     try:
         yield
-    except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
+    except _FAULTS as error:
+        _require_whole_arrays(folder)
         raise SmtError(f"{Path(folder, MANIFEST)}: damaged ({type(error).__name__}: {error}). {_RESTORE}") from None
+
+
+@contextmanager
+def stored_in(folder: StrPath | None) -> Iterator[None]:
+    """If using what `folder` holds fails, read it in full, and blame any file that has changed since it was written.
+
+    A failure with every file whole is a fault of the program, and is left to show as one.
+    """
+    try:
+        yield
+    except (*_FAULTS, MemoryError):
+        if folder is not None:
+            _require_whole_arrays(folder)
+            with suppress(OSError, *_FAULTS):
+                manifest = json.loads(Path(folder, MANIFEST).read_bytes())
+                if manifest["crc32"] != _manifest_stamp(manifest):
+                    raise SmtError(f"{Path(folder, MANIFEST)}: damaged, or edited wrongly. {_RESTORE}") from None
+        raise
+
+
+def _require_whole_arrays(folder: StrPath) -> None:
+    for path in sorted(Path(folder).glob(_ARRAY_FILES)):
+        with suppress(OSError, *_FAULTS):
+            if _stamp(np.load(path, mmap_mode="r", allow_pickle=False)) != path.suffixes[-2][1:]:
+                raise SmtError(f"{path}: damaged, as its checksum shows. {_RESTORE}") from None
+
+
+def _stamp(array: Array) -> str:
+    return f"{zlib.crc32(array.reshape(-1).view(np.uint8).data):08x}"
+
+
+def _manifest_stamp(manifest: Mapping[str, Any]) -> str:
+    return f"{zlib.crc32(json.dumps(manifest['components']).encode()):08x}"
 
 
 def require_replaceable(folder: StrPath, kind: str) -> None:
@@ -111,7 +146,7 @@ def _write_component(folder: Path, name: str, component: Component) -> dict[str,
     arrays = {}
     for key, values in component.arrays.items():
         array = np.ascontiguousarray(values)
-        stamp = f"{zlib.crc32(array.reshape(-1).view(np.uint8).data):08x}"
+        stamp = _stamp(array)
         # The stamp in the name lets a new model's files lie beside an old one's until the manifest changes.
         path = folder / f"{name}.{key}.{stamp}.npy"
         with path.open("wb") as file:
@@ -128,8 +163,9 @@ def _write_component(folder: Path, name: str, component: Component) -> dict[str,
 
 
 def _write_manifest(folder: Path, manifest: Mapping[str, Any]) -> None:
+    stamped = {**manifest, "crc32": _manifest_stamp(manifest)}
     with open_output(folder / MANIFEST) as file:
-        file.write(json.dumps(manifest, ensure_ascii=False, indent=1).encode() + b"\n")
+        file.write(json.dumps(stamped, ensure_ascii=False, indent=1).encode() + b"\n")
 
 
 def _move_in(staged: Path, final: Path) -> None:
