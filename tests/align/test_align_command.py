@@ -42,7 +42,7 @@ def test_clean_drops_misaligned_pairs(smt_cli, folder, toy, option):
     good = list(zip(toy[0], toy[1], strict=True))
     bad = [
         ("adj1 noun2 noun3 adj4 noun5", "اسم11 صفة7 اسم12 اسم13 صفة8"),
-        ("noun20 noun21 noun22", "اسم30 اسم31 اسم32"),
+        ("noun20 noun21", "اسم30 اسم31"),
     ]
     for name, lines in zip("st", zip(("empty", ""), bad[0], *good, bad[1], strict=True), strict=True):
         (folder / name).write_text("\n".join(lines), "utf-8")
