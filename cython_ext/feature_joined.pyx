@@ -4,11 +4,11 @@ A word is scored as soon as it has its host. If an enclitic then follows, that s
 is scored instead.
 """
 
-from libcpp.unordered_map cimport unordered_map
 from libcpp.vector cimport vector
 
 from smt._ext.decode_arena cimport Arena, take
 from smt._ext.decode_feature cimport Feature
+from smt._ext.decode_map cimport NumberMap, clear_map, numbered
 from smt._ext.decode_table cimport Entries, Table
 from smt._ext.decode_types cimport Option, Sentence, Step
 from smt._ext.ngram_query cimport END_TOKEN, UNKNOWN_TOKEN, NgramIndex, NgramModel, advance, token_of
@@ -48,7 +48,7 @@ cdef class JoinedNgrams(Feature):
     cdef Table words
     cdef const u8[::1] roles
     cdef vector[Cursor] cursors   # by state
-    cdef unordered_map[u64, i32] states
+    cdef NumberMap states
 
     def __init__(self, i32 column, NgramModel model not None, Table words not None, const u8[::1] roles not None):
         super().__init__(column)
@@ -56,8 +56,9 @@ cdef class JoinedNgrams(Feature):
         self.keeps_state = self.reads_context = True
 
     cdef i32 begin(self, const Sentence* sentence) except -1 nogil:
-        self.states.clear()
-        self.cursors.assign(1, Cursor(Word(-1, UNKNOWN_TOKEN, True), self.index.start_state, self.index.start_state, 0, 0))
+        cdef i32 start = self.index.start_state
+        clear_map(&self.states)
+        self.cursors.assign(1, Cursor(Word(-1, UNKNOWN_TOKEN, True), start, start, 0, 0))
         return 0
 
     cdef inline i32 role(self, i32 piece) noexcept nogil:
@@ -132,8 +133,8 @@ cdef class JoinedNgrams(Feature):
         return self.weights[0] * tally.score + self.weights[1] * tally.unknown
 
     cdef i32 state_of(self, const Cursor* cursor) except -1 nogil:
-        cdef i32* state = &self.states[<u64>cursor.before << 33 | <u64><u32>cursor.word.node << 1 | cursor.word.has_host]
-        if state[0] == 0:
-            state[0] = self.cursors.size()
+        cdef u64 key = <u64>cursor.before << 33 | <u64><u32>cursor.word.node << 1 | cursor.word.has_host
+        cdef i32 state = numbered(&self.states, key, self.cursors.size())
+        if <size_t>state == self.cursors.size():
             self.cursors.push_back(cursor[0])
-        return state[0]
+        return state

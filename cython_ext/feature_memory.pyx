@@ -1,10 +1,9 @@
 """Counts the n-grams of a translation that the translations of near matches have too."""
 
-from cython.operator cimport dereference
-from libcpp.unordered_map cimport unordered_map
 from libcpp.vector cimport vector
 
 from smt._ext.decode_feature cimport Feature
+from smt._ext.decode_map cimport NumberMap, clear_map, number_of, numbered
 from smt._ext.decode_types cimport Sentence, Step
 from smt._ext.widths cimport i32, u32, u64
 
@@ -29,7 +28,7 @@ cdef class MemoryNgrams(Feature):
     cdef object hints
     cdef float trust
     cdef vector[Ngram] ngrams
-    cdef unordered_map[u64, i32] longer   # an n-gram above a word: the n-gram that they make
+    cdef NumberMap longer   # an n-gram above a word: the n-gram that they make
 
     def __init__(self, i32 column, hints):
         super().__init__(column)
@@ -39,7 +38,7 @@ cdef class MemoryNgrams(Feature):
     cdef i32 begin(self, const Sentence* sentence) except -1 nogil:
         cdef size_t i
         cdef Ngram* ngram
-        self.longer.clear()
+        clear_map(&self.longer)
         self.ngrams.assign(1, Ngram(0, 0, -1, 0, 0))
         self.trust = 0
         with gil:
@@ -54,32 +53,28 @@ cdef class MemoryNgrams(Feature):
     cdef int learn(self, const i32[::1] words, i32 hint, float worth) except -1:
         """A suffix is always numbered before the n-grams that end in it."""
         cdef i32 ending[ORDERS + 1]   # by order, the n-grams that end at the word before
-        cdef i32 i, order, history, suffix
-        cdef i32* number
+        cdef i32 i, order, history, suffix, number
         ending[:] = [0, 0, 0, 0, 0]
         for i in range(words.shape[0]):
             history = suffix = 0
             for order in range(1, min(i + 1, ORDERS) + 1):
-                number = &self.longer[<u64>history << 32 | <u32>words[i]]
-                if number[0] == 0:
-                    number[0] = self.ngrams.size()
+                number = numbered(&self.longer, <u64>history << 32 | <u32>words[i], self.ngrams.size())
+                if <size_t>number == self.ngrams.size():
                     self.ngrams.push_back(Ngram(order, suffix, -1, 0, 0))
-                if self.ngrams[number[0]].last_hint != hint:
-                    self.ngrams[number[0]].last_hint = hint
-                    self.ngrams[number[0]].worth += worth
-                history, ending[order] = ending[order], number[0]
-                suffix = number[0]
+                if self.ngrams[number].last_hint != hint:
+                    self.ngrams[number].last_hint = hint
+                    self.ngrams[number].worth += worth
+                history, ending[order] = ending[order], number
+                suffix = number
         return 0
 
     cdef inline i32 after(self, i32 state, i32 word) noexcept nogil:
         """The longest known n-gram that ends in `word`."""
-        cdef unordered_map[u64, i32].iterator place
+        cdef i32 number
         while True:
-            place = self.longer.find(<u64>state << 32 | <u32>word)
-            if place != self.longer.end():
-                return dereference(place).second
-            if state == 0:
-                return 0
+            number = number_of(&self.longer, <u64>state << 32 | <u32>word)
+            if number or state == 0:
+                return number
             state = self.ngrams[state].suffix
 
     cdef float extend(self, const Step* step, i32* state, float* values) except? -1 nogil:

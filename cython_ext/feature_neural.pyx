@@ -9,7 +9,6 @@ from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
 from smt._ext.align_lanes cimport LANES, Unshared, fold, vectorised
-from smt._ext.decode_arena cimport Arena
 from smt._ext.decode_feature cimport Feature
 from smt._ext.decode_types cimport Hypothesis, Option, Sentence, Step
 from smt._ext.neural_links cimport affiliate
@@ -23,7 +22,7 @@ cdef enum:  # the first four are those of smt/lm/network.py
     MEMO_BITS = 14
     MOST_KEPT = 1 << 23   # floats of target vectors that outlast a sentence
 
-cdef float USUAL_SCORE = -1.0  # of a word; options' estimates include it
+cdef float USUAL_SCORE = -1  # taken off each word's, so that options' estimates and the word penalty can ignore it
 
 cdef struct Memo:
     u64 key
@@ -121,9 +120,6 @@ cdef class NeuralFeature(Feature):
                 self.add_word(&self.windows[centre * self.size], &self.source_embeddings[row, 0], place)
         return 0
 
-    cdef float prepare(self, Option* option, i32 start, i32 end, Arena arena) except? -1 nogil:
-        return self.weights[0] * USUAL_SCORE * option.length
-
     cdef Py_ssize_t projection(self, i32 row, i32 age) except -1 nogil:
         """Where in `projections` a word's part of the hidden layer lies."""
         cdef i32* number = &self.projected[row * HISTORY + age]
@@ -174,7 +170,7 @@ cdef class NeuralFeature(Feature):
         cdef i32 i, row
         self.centres.resize(2 * option.length)
         affiliate(option.links, option.link_count, option.length, self.centres.data())
-        memo.score = 0
+        memo.score = -USUAL_SCORE * option.length
         for i in range(option.length):
             row = row_of(self.target_rows, option.words[i])
             memo.score += self.score_word(history, min(step.start + self.centres[i], self.length - 1), row)

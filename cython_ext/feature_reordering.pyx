@@ -1,11 +1,11 @@
 """Lexicalised reordering: how likely each phrase pair is to keep its place beside the one before and the one after."""
 
 from libc.string cimport memcmp, memcpy
-from libcpp.unordered_map cimport unordered_map
 from libcpp.vector cimport vector
 
 from smt._ext.decode_arena cimport Arena, take
 from smt._ext.decode_feature cimport Feature
+from smt._ext.decode_map cimport NumberMap, clear_map, numbered
 from smt._ext.decode_table cimport Entries, Table
 from smt._ext.decode_types cimport Option, Sentence, Step, is_covered
 from smt._ext.widths cimport i32, i64, mix, u32, u64
@@ -158,11 +158,11 @@ cdef class HierarchicalReordering(Reordering):
 
     cdef vector[Block] blocks
     cdef vector[Memory] memories
-    cdef unordered_map[u64, i32] block_ids, memory_ids
+    cdef NumberMap block_ids, memory_ids
 
     cdef i32 begin(self, const Sentence* sentence) except -1 nogil:
-        self.block_ids.clear()
-        self.memory_ids.clear()
+        clear_map(&self.block_ids)
+        clear_map(&self.memory_ids)
         self.blocks.assign(1, Block(0, 0, 0))
         self.memories.assign(1, Memory(0, 0))
         return Reordering.begin(self, sentence)
@@ -172,11 +172,10 @@ cdef class HierarchicalReordering(Reordering):
         while top and (self.blocks[top].end == start or self.blocks[top].start == end):
             start, end = min(start, self.blocks[top].start), max(end, self.blocks[top].end)
             top = self.blocks[top].below
-        cdef i32* number = &self.block_ids[mix(mix(1, <u64>start << 32 | <u32>end), top)]
-        if number[0] == 0:
-            number[0] = self.blocks.size()
+        cdef i32 number = numbered(&self.block_ids, mix(mix(1, <u64>start << 32 | <u32>end), top), self.blocks.size())
+        if <size_t>number == self.blocks.size():
             self.blocks.push_back(Block(start, end, top))
-        return number[0]
+        return number
 
     cdef float anticipate(self, const Step* step) except? -1 nogil:
         cdef const Note* note = <Note*>step.option.notes[self.slot]
@@ -196,9 +195,7 @@ cdef class HierarchicalReordering(Reordering):
     cdef float extend(self, const Step* step, i32* state, float* values) except? -1 nogil:
         cdef i32 top = self.push(self.memories[step.previous.states[self.state_slot]].blocks, step.start, step.end)
         cdef Memory memory = Memory(top, fingerprint(self, step))
-        cdef i32* number = &self.memory_ids[<u64>top << 32 | memory.fingerprint]
-        if number[0] == 0:
-            number[0] = self.memories.size()
+        state[0] = numbered(&self.memory_ids, <u64>top << 32 | memory.fingerprint, self.memories.size())
+        if <size_t>state[0] == self.memories.size():
             self.memories.push_back(memory)
-        state[0] = number[0]
         return self.score_moves(step, values)

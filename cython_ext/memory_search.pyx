@@ -61,8 +61,9 @@ cdef class Finder:
         self.ids, self.offsets, self.postings = ids, offsets, postings
 
     cdef inline i32 length_of(self, i64 row) noexcept nogil:
-        if 0 <= row < self.offsets.shape[0] - 1 and 0 <= self.offsets[row] <= self.offsets[row + 1] <= self.ids.shape[0]:
-            return self.offsets[row + 1] - self.offsets[row]
+        if 0 <= row < self.offsets.shape[0] - 1:
+            if 0 <= self.offsets[row] <= self.offsets[row + 1] <= self.ids.shape[0]:
+                return self.offsets[row + 1] - self.offsets[row]
         return 0
 
     def nearest(self, const i32[::1] words, float least):

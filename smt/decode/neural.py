@@ -9,12 +9,12 @@ from smt.lm.network import Network
 
 @dataclass(frozen=True, eq=False)
 class Neural(Feature):
-    """The network's log probability of the words, in the first factor of both sides."""
+    """The network's log probability of the words, plus 1 for each. It reads the first factor of both sides."""
 
     model: Network
 
     def default_weights(self) -> list[float]:
-        return [0.08]
+        return [0.1]
 
     def kernel(self, column: int, workplace: Workplace) -> NeuralFeature:
         return NeuralFeature(column, self.model)

@@ -210,9 +210,7 @@ class SystemConfig:
             raise SmtError('There is no [translation.NAME] table. Add one, or start from a preset: base = "surface".')
         models = len(self.lm) + len(self.reordering) + len(self.operations) + monolingual
         if models + bool(self.target.word_order) + bool(self.memory.matches) + bool(self.neural.epochs) > _MAX_MODELS:
-            raise SmtError(
-                f"Use at most {_MAX_MODELS} language, reordering, operation, neural and memory models together."
-            )
+            raise SmtError(f"Use at most {_MAX_MODELS} language, reordering, operation, neural and memory models.")
         if len(self.sparse) > 1:
             raise SmtError("There are several [sparse.NAME] tables. List all the templates in one.")
         if len(self.target_factors) > MAX_FACTORS:

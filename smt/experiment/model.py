@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from smt.arrays import Doubles
 from smt.corpus.files import StrPath
-from smt.corpus.store import Component, described_by, load_folder, save_folder, update_settings
+from smt.corpus.store import Component, described_by, load_folder, save_folder, stored_in, update_settings
 from smt.decode import Decoder, LogLinearModel, NBest, SearchSettings
 from smt.decode.python_features import Words as FactorWords
 from smt.decode.storage import pack_model, unpack_model
@@ -43,7 +43,9 @@ class Model:
         weights: Doubles,
         search: SearchSettings,
         training: Mapping[str, Any],
+        folder: StrPath | None = None,
     ) -> None:
+        self._folder = folder
         self.pipeline, self.features, self.training = pipeline, features, dict(training)
         self.decoder = Decoder(features, weights, search)
 
@@ -61,7 +63,7 @@ class Model:
     def with_search(self, **changes: Any) -> "Model":
         """The same model with other SearchSettings, such as `beam` or `distortion_limit`."""
         search = replace(self.decoder.settings, **changes)
-        return Model(self.pipeline, self.features, self.decoder.weights, search, self.training)
+        return Model(self.pipeline, self.features, self.decoder.weights, search, self.training, self._folder)
 
     def glossary(self, terms: Terms) -> Glossary | None:
         """Terms made ready for this model, which saves time where they serve many calls."""
@@ -94,9 +96,10 @@ class Model:
         if isinstance(lines, str):
             return "\n".join(self.translate(lines.split("\n"), glossary=glossary, threads=threads, progress=progress))
         results = self._decode(lines, 1, glossary, threads, progress, search_stored=False)
-        return [
-            stored.target if stored else self.pipeline.type(item, next(found), 0) for item, found, stored in results
-        ]
+        with stored_in(self._folder):
+            return [
+                stored.target if stored else self.pipeline.type(item, next(found), 0) for item, found, stored in results
+            ]
 
     def n_best(
         self,
@@ -111,9 +114,11 @@ class Model:
         if isinstance(lines, str) or count < 1:
             raise SmtError("Give n_best a list of lines and a count of at least 1.")
         results = self._decode(lines, count, glossary, threads, progress, search_stored=True)
-        return [
-            describe(self.pipeline, self.features, item, next(found), stored)[:count] for item, found, stored in results
-        ]
+        with stored_in(self._folder):
+            return [
+                describe(self.pipeline, self.features, item, next(found), stored)[:count]
+                for item, found, stored in results
+            ]
 
     def _decode(
         self,
@@ -150,7 +155,7 @@ class Model:
         return len(memory.archive) - len(before.archive if before else ())
 
     def forget(self) -> None:
-        """Drop the memory, with the whole sentences that it holds. `save` stores the change."""
+        """Drop the memory. `save` stores the change."""
         self.pipeline = replace(self.pipeline, memory=None)
 
     def _corpus(self, source: Iterable[str] | Lines, target: Iterable[str] | Lines, role: str) -> Corpus:
@@ -220,7 +225,7 @@ def load(folder: StrPath, extensions: Sequence[Extension] = ()) -> Model:
         features = unpack_model(components, lambda name: on_phrases(function_named(extensions, name), pipeline))
         decoding = components[_DECODING].expect(_DECODING, _VERSION).settings
         weights, search = features.weights(decoding["weights"]), SearchSettings(**decoding["search"])
-        return Model(pipeline, features, weights, search, components[_TRAINING].settings)
+        return Model(pipeline, features, weights, search, components[_TRAINING].settings, folder)
 
 
 def _lines(text: Iterable[str] | Lines, name: str) -> Lines:

@@ -12,9 +12,9 @@ from smt.errors import SmtError
 from smt.lm.network import BORDER, HISTORY, MAX_ROWS, RARE, Network
 from smt.work import Progress, ordered_map, silent
 
-_SHARD, _SHARDS = 512, 2  # examples whose gradient one thread takes, and how many such make a step
-_NOISE = 96  # words that a shard's examples are told apart from
-_NOISE_POWER = 0.6
+_SHARD, _SHARDS = 256, 2  # examples whose gradient one thread takes, and how many such make a step
+_NOISE = 256  # words that a shard's examples are told apart from
+_NOISE_POWER = 0.45
 _WORD_DROPOUT = 0.05
 _ROW_RATE, _DENSE_RATE = 0.2, 0.03
 _WARM_UP = 50  # steps
