@@ -10,6 +10,7 @@ from smt._ext.decode_feature import Feature as Kernel
 from smt._ext.decode_feature import Scorer
 from smt._ext.decode_table import Table
 from smt._ext.feature_ngram import NgramFeature
+from smt.arrays import Ids
 from smt.decode.sentence import Sentence
 from smt.lm.model import LanguageModel
 from smt.phrases.orientation import ReorderingModel
@@ -44,6 +45,10 @@ class Feature:
 
     def kernel(self, column: int, workplace: Workplace) -> Kernel | None:
         """One thread's scorer, or None where a source of options or a rescorer sets the values."""
+        return None
+
+    def renumbered(self, source: Ids, target: Ids) -> "Feature | None":
+        """This feature for other surface ids, given each new id's old one or UNKNOWN, if it cannot simply be remade."""
         return None
 
     def source(self, scorer: Scorer, column: int, workplace: Workplace) -> OptionSource | None:

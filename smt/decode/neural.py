@@ -1,10 +1,13 @@
 """A neural joint model as a feature."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from smt._ext.feature_neural import NeuralFeature
+from smt.arrays import Ids
 from smt.decode.features import Feature, Workplace
-from smt.lm.network import Network
+from smt.lm.network import RARE, Network
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,3 +21,10 @@ class Neural(Feature):
 
     def kernel(self, column: int, workplace: Workplace) -> NeuralFeature:
         return NeuralFeature(column, self.model)
+
+    def renumbered(self, source: Ids, target: Ids) -> "Neural":
+        source_rows, target_rows = (
+            np.where(ids < 0, RARE, rows[ids])
+            for rows, ids in ((self.model.source_rows, source), (self.model.target_rows, target))
+        )
+        return replace(self, model=replace(self.model, source_rows=source_rows, target_rows=target_rows))

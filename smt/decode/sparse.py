@@ -85,6 +85,14 @@ class Sparse(Feature):
     def kernel(self, column: int, workplace: Workplace) -> SparseFeature:
         return SparseFeature(column, self.model.numbering(), self.model.weights)
 
+    def renumbered(self, source: Ids, target: Ids) -> "Sparse":
+        """Every old word must have a new id."""
+        source_words, target_words = (
+            np.argsort(ids, kind="stable")[np.count_nonzero(ids < 0) :][words].astype(np.int32)
+            for words, ids in ((self.model.source_words, source), (self.model.target_words, target))
+        )
+        return replace(self, model=replace(self.model, source_words=source_words, target_words=target_words))
+
     def with_weights(self, weights: Doubles) -> "Sparse":
         return replace(self, model=replace(self.model, weights=weights.astype(np.float32)))
 

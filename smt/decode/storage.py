@@ -6,6 +6,7 @@ from typing import Any
 
 from smt.corpus.store import Component
 from smt.decode import features
+from smt.decode.guesses import Guesses
 from smt.decode.joined import JoinedNgrams
 from smt.decode.memory import MemoryNgrams, MemoryOptions
 from smt.decode.model import LogLinearModel, Path
@@ -31,6 +32,7 @@ _KINDS: dict[str, type[features.Feature]] = {
     "memory-ngrams": MemoryNgrams,
     "operations": Operations,
     "neural": Neural,
+    "guesses": Guesses,
     "reordering": features.Reordering,
     "translation": features.Translation,
     "generation": features.Generation,

@@ -10,6 +10,7 @@ from smt.decode import Path, SearchSettings
 from smt.decode.model import MAX_FACTORS
 from smt.decode.sparse import SparseSettings
 from smt.errors import SmtError, nearest
+from smt.experiment.guesser import UnknownSettings
 from smt.experiment.memory import MemorySettings
 from smt.experiment.reader import SURFACE
 from smt.lm.network_training import NetworkSettings
@@ -159,6 +160,7 @@ class SystemConfig:
     target: TargetConfig = field(default_factory=TargetConfig)
     numbers: NumbersConfig = field(default_factory=NumbersConfig)
     memory: MemorySettings = field(default_factory=MemorySettings)
+    unknown: UnknownSettings = field(default_factory=UnknownSettings)
     align: AlignSettings = field(default_factory=AlignSettings)
     phrases: PhraseSettings = field(default_factory=PhraseSettings)
     translation: dict[str, TranslationConfig] = field(default_factory=dict)
@@ -273,7 +275,9 @@ class SystemConfig:
 
     def _check_weights(self, custom_features: dict[str, int]) -> None:
         sizes = (
-            dict.fromkeys(["words", "phrases", "distortion", "unknown", *(f"lm.{name}" for name in self.lm)], 1)
+            dict.fromkeys(
+                ["words", "phrases", "distortion", "unknown", "guesses", *(f"lm.{name}" for name in self.lm)], 1
+            )
             | {name: 4 if isinstance(step, TranslationConfig) else 2 for name, step in self.steps.items()}
             | {f"reordering.{name}": ReorderingModel.parse(r.model).columns for name, r in self.reordering.items()}
             | {f"operations.{name}": OPERATION_VALUES for name in self.operations}

@@ -84,12 +84,15 @@ def _by_dotted_name(table: Settings, prefix: str = "") -> Iterator[tuple[str, An
 
 
 def system_from(settings: Settings) -> SystemConfig:
-    """Resolved settings as a SystemConfig. A named table that is set to false is left out."""
+    """Resolved settings as a SystemConfig. A named table that is set to false is left out, with its weights."""
     groups = {
         group: {name: table for name, table in settings[group].items() if table is not False}
         for group in _TABLE_GROUPS
         if isinstance(settings.get(group), Mapping)
     }
+    if isinstance(weights := settings.get("weights"), Mapping):
+        off = {f"{group}.{name}" for group, kept in groups.items() for name in settings[group] if name not in kept}
+        groups["weights"] = {name: values for name, values in weights.items() if name not in off}
     return convert(SystemConfig, {**settings, **groups})
 
 

@@ -2,21 +2,24 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, TypeAlias, get_args, overload
 
 from smt.arrays import Doubles
 from smt.corpus.files import StrPath
 from smt.corpus.store import Component, described_by, load_folder, save_folder, stored_in, update_settings
 from smt.decode import Decoder, LogLinearModel, NBest, SearchSettings
+from smt.decode.guesses import GUESSES
 from smt.decode.python_features import Words as FactorWords
 from smt.decode.storage import pack_model, unpack_model
-from smt.errors import SmtError
+from smt.errors import SmtError, nearest
 from smt.experiment.extensions import Extension, Phrase, function_named
 from smt.experiment.glossary import Glossary
 from smt.experiment.lines import Corpus, Lines
 from smt.experiment.memory import Match
 from smt.experiment.pipeline import Input, Pipeline
+from smt.experiment.reader import Tokens
 from smt.experiment.translations import Translation, describe
+from smt.experiment.unknown_words import Handling, with_guesses, without_unknown
 from smt.work import Progress, silent
 
 if TYPE_CHECKING:
@@ -64,6 +67,13 @@ class Model:
         """The same model with other SearchSettings, such as `beam` or `distortion_limit`."""
         search = replace(self.decoder.settings, **changes)
         return Model(self.pipeline, self.features, self.decoder.weights, search, self.training, self._folder)
+
+    def with_unknown(self, handling: Handling) -> "Model":
+        """The same model, which will "copy", "drop" or "mark" each unknown word, or "guess" at it if it can."""
+        if handling not in get_args(Handling):
+            raise SmtError(f"Cannot {handling!r} unknown words. {nearest(handling, get_args(Handling))}")
+        pipeline, decoder = replace(self.pipeline, unknown=handling), self.decoder
+        return Model(pipeline, self.features, decoder.weights, decoder.settings, self.training, self._folder)
 
     def glossary(self, terms: Terms) -> Glossary | None:
         """Terms made ready for this model, which saves time where they serve many calls."""
@@ -120,6 +130,13 @@ class Model:
                 for item, found, stored in results
             ]
 
+    def prepare(self, tokens: Tokens, glossary: Glossary | None = None, threads: int | None = None) -> list[Input]:
+        """The decoder's input for analysed lines, with the options for their terms and unknown words."""
+        pipeline, inputs = self.pipeline, self.pipeline.prepare(tokens, glossary)
+        if pipeline.unknown == "guess" and pipeline.guesser:
+            return list(with_guesses(inputs, pipeline, self.features.columns[GUESSES].start, threads))
+        return list(map(without_unknown, inputs)) if pipeline.unknown == "drop" else inputs
+
     def _decode(
         self,
         lines: Iterable[str] | Lines,
@@ -133,7 +150,7 @@ class Model:
         text, glossary = _lines(lines, "the input"), self.glossary(terms)
         for start in range(0, len(text), _BATCH):
             batch = replace(text, lines=text.lines[start : start + _BATCH], first_line=text.first_line + start)
-            inputs = self.pipeline.prepare(self.pipeline.analyse(batch, threads), glossary)
+            inputs = self.prepare(self.pipeline.analyse(batch, threads), glossary, threads)
             matches = self.pipeline.exact_matches(batch.lines, inputs)
             searched = [
                 item.sentence for item, stored in zip(inputs, matches, strict=True) if search_stored or not stored
@@ -185,7 +202,7 @@ class Model:
             raise SmtError(
                 f"{dev.source.name} and {dev.target.name} hold no pair to tune on. Give a few hundred pairs."
             )
-        sentences = [item.sentence for item in self.pipeline.prepare(tokens.select(usable))]
+        sentences = [item.sentence for item in self.prepare(tokens.select(usable), threads=threads)]
         decoder = self.decoder
         self.features, result = tune_weights(
             *(self.features, decoder.weights, decoder.settings, sentences, reference.select(usable)),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain, compress
 from typing import TYPE_CHECKING, Any
 
 from smt.corpus.store import Component
@@ -10,11 +11,13 @@ from smt.decode import Given, NBest, Origin, Sentence, encode
 from smt.experiment.annotator import Annotator
 from smt.experiment.extensions import Extension, function_named
 from smt.experiment.glossary import Glossary, Term
+from smt.experiment.guesser import Guesser, is_word
 from smt.experiment.lines import Lines
 from smt.experiment.memory import Match, Memory
 from smt.experiment.reader import SURFACE, Reader, Tokens
 from smt.experiment.slots import Matches, masked
 from smt.experiment.typist import Typist
+from smt.experiment.unknown_words import MARKS, Handling
 from smt.experiment.words import Words
 from smt.text.slots import SLOTS
 
@@ -32,12 +35,14 @@ class Input:
     Attributes:
         terms: Each prescribed translation as the user typed it, by its source position followed by its target ids.
         match: The nearest pair in the memory.
+        guesses: The kind and confidence of each guess at an unknown word, keyed as `terms` is.
     """
 
     sentence: Sentence
     typed: Sequence[str]
     terms: Mapping[tuple[int, ...], str] = field(default_factory=dict)
     match: Match | None = None
+    guesses: Mapping[tuple[int, ...], tuple[str, float]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,7 @@ class Pipeline:
         slots: Whether numbers and symbols are translated as typed slots.
         tagger_name: The source side's tagger, if it needs one; a built-in one is stored with the model.
         custom: The functions of the source side's own factors.
+        unknown: What becomes of unknown words. It is not stored.
     """
 
     source_reader: Reader
@@ -60,6 +66,8 @@ class Pipeline:
     tagger_name: str | None = None
     tagger: "Tagger | None" = None
     custom: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    guesser: Guesser | None = None
+    unknown: Handling = "guess"
 
     @cached_property
     def _annotator(self) -> Annotator:
@@ -93,7 +101,7 @@ class Pipeline:
         terms = self.source_reader.phrases([term for term, _ in pairs]).typed
         target = self.target_reader.phrases([translation for _, translation in pairs])
         surface = masked(target.surface, target.typed) if self.slots else target.surface
-        factors = zip(*(self.target.guess(surface, name).sentences() for name in self.target.factors), strict=True)
+        factors = self.target.with_factors(surface.sentences())
         translations = (Term(typed, words) for (_, typed), words in zip(pairs, factors, strict=True))
         return Glossary(zip(terms.sentences(), translations, strict=True))
 
@@ -130,17 +138,21 @@ class Pipeline:
                     and words[target] in SLOTS
                 ):
                     words[target] = self.typist.numbers.write(item.typed[source])
-        return [
-            [item.terms[start, *ids[first:last]]]
-            if origin == Origin.GIVEN
-            else self.typist.spell([word for word in words[first:last] if word not in SLOTS], item.typed[start:end])
-            for start, end, first, last, origin in found.phrases_of(rank).tolist()
-        ]
+
+        def typed(start: int, end: int, first: int, last: int, origin: int) -> list[str]:
+            if origin == Origin.GIVEN and (key := (start, *ids[first:last])) in item.terms:
+                return [item.terms[key]]
+            tokens = self.typist.spell([word for word in words[first:last] if word not in SLOTS], item.typed[start:end])
+            if origin == Origin.UNKNOWN and self.unknown == "mark":
+                return [token.join(MARKS) if is_word(token) else token for token in tokens]
+            return tokens
+
+        return [typed(*phrase) for phrase in found.phrases_of(rank).tolist()]
 
     def type(self, item: Input, found: NBest, rank: int) -> str:
-        phrases = list(zip(self.spell(item, found, rank), found.phrases_of(rank)[:, 4].tolist(), strict=True))
-        verbatim = {token for phrase, origin in phrases if origin in (Origin.GIVEN, Origin.UNKNOWN) for token in phrase}
-        return self.typist.join([token for phrase, _ in phrases for token in phrase], verbatim)
+        phrases = self.spell(item, found, rank)
+        copied = compress(phrases, (found.phrases_of(rank)[:, 4] == Origin.UNKNOWN).tolist())
+        return self.typist.join(list(chain(*phrases)), {*chain(*copied), *item.terms.values()})
 
     def pack(self) -> dict[str, Component]:
         settings: dict[str, Any] = {
@@ -148,7 +160,9 @@ class Pipeline:
             "tagger": self.tagger_name,
             "custom_factors": list(self.custom),
         }
-        components = {"typist": self.typist.pack()} | (self.memory.pack() if self.memory else {})
+        components = {"typist": self.typist.pack()}
+        for part in filter(None, [self.memory, self.guesser]):
+            components |= part.pack()
         for side, reader, words in zip(
             _SIDES, (self.source_reader, self.target_reader), (self.source, self.target), strict=True
         ):
@@ -191,6 +205,7 @@ class Pipeline:
             settings["tagger"],
             tagger,
             {name: function_named(extensions, name) for name in settings["custom_factors"]},
+            Guesser.unpack(components),
         )
 
 

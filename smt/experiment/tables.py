@@ -46,6 +46,7 @@ class Estimation:
     Attributes:
         segmented: Whether the target's clitics are split.
         monolingual: The surface of further target texts.
+        ready: Features by name that are not to be estimated again.
     """
 
     config: SystemConfig
@@ -54,6 +55,7 @@ class Estimation:
     links: Links
     segmented: bool
     monolingual: Sequence[Text]
+    ready: Mapping[str, features.Feature]
     seed: int
     threads: int | None
     progress: Progress
@@ -70,7 +72,8 @@ class Estimation:
             *([MemoryOptions("memory.options"), MemoryNgrams("memory.ngrams")] if self.config.memory.matches else []),
             *self._generation_steps(),
             *(
-                sparse_feature(f"sparse.{name}", self.source[SURFACE], self.target[SURFACE], settings)
+                self.ready.get(f"sparse.{name}")
+                or sparse_feature(f"sparse.{name}", self.source[SURFACE], self.target[SURFACE], settings)
                 for name, settings in self.config.sparse.items()
             ),
             features.Distortion("distortion"),
@@ -125,7 +128,9 @@ class Estimation:
 
     def _neural_model(self) -> Iterator[features.Feature]:
         source, target, settings = self.source[SURFACE], self.target[SURFACE], self.config.neural
-        if settings.epochs and len(target.ids) >= settings.least_words:
+        if "neural" in self.ready:
+            yield self.ready["neural"]
+        elif settings.epochs and len(target.ids) >= settings.least_words:
             network = train_network(
                 source, target, self.links, settings, seed=self.seed, threads=self.threads, progress=self.progress
             )

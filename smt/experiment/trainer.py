@@ -1,7 +1,7 @@
 """Trains systems on one parallel corpus."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -10,19 +10,25 @@ import numpy as np
 from smt.arrays import Offsets
 from smt.corpus.text import Text
 from smt.decode import LogLinearModel
+from smt.decode.features import Feature
+from smt.decode.guesses import GUESSES, Guesses
 from smt.decode.python_features import PhraseFunction, SentenceFunction
 from smt.errors import SmtError
 from smt.experiment.annotator import tagged_factors
 from smt.experiment.config import SystemConfig
 from smt.experiment.extensions import CustomFactor, CustomFeature
+from smt.experiment.guesser import Guesser
+from smt.experiment.guesser_training import learn_lexicon, linked_words, require_same_scripts, train_guesser
 from smt.experiment.lines import Corpus, Lines
 from smt.experiment.memory import Memory
 from smt.experiment.model import Model, on_phrases
 from smt.experiment.pipeline import Pipeline
 from smt.experiment.preparation import SOURCE, TARGET, Prepared, Preparer, sentence_keys
+from smt.experiment.reader import SURFACE, Reader
 from smt.experiment.slots import masked
 from smt.experiment.tables import Estimation
 from smt.experiment.words import Words
+from smt.lexicon import CrossLingualMap
 from smt.phrases.memory import Archive, Examples
 
 _MOST_HELD_OUT, _FEWEST_HELD_OUT, _HELD_OUT_SHARE = 1000, 100, 10
@@ -30,15 +36,30 @@ _MOST_HELD_OUT, _FEWEST_HELD_OUT, _HELD_OUT_SHARE = 1000, 100, 10
 
 @dataclass
 class Trainer(Preparer):
-    """Makes models of the prepared corpus. Each text of `monolingual` gives them one more language model."""
+    """Makes models of the prepared corpus.
+
+    Attributes:
+        monolingual: Target texts, each for one more language model.
+        source_monolingual: Source texts. With the target's, they give a lexicon for unknown words.
+        lexicon: One that is learnt already.
+    """
 
     monolingual: Sequence[Lines] = ()
+    source_monolingual: Sequence[Lines] = ()
+    lexicon: CrossLingualMap | None = None
 
     def check(self, config: SystemConfig) -> None:
         """Refuse now whatever would stop `train` later."""
         factors = [e.name for e in self.extensions if isinstance(e, CustomFactor)]
         features = {e.name: len(e.weights) for e in self.extensions if isinstance(e, CustomFeature)}
         config.check(factors, features, len(self.monolingual))
+        if self.source_monolingual and (self.lexicon or not self.monolingual):
+            raise SmtError(
+                f"{self.source_monolingual[0].name}: source text serves to learn a lexicon. Give target text with "
+                "--mono too, and no --lexicon."
+            )
+        if self.lexicon:
+            require_same_scripts(self.lexicon, self.corpus)
         super().check(config)
 
     def train(self, config: SystemConfig, dev: Corpus | None = None, tune: bool = True) -> Model:
@@ -53,16 +74,18 @@ class Trainer(Preparer):
         elif held is not None:
             dev = self.corpus.select(held)
 
-        model = self._assemble(
-            config, prepared if held is None else prepared.select(~np.isin(prepared.origins, held)), extra
-        )
+        tuned_on = prepared if held is None else prepared.select(~np.isin(prepared.origins, held))
+        guesser = self._guesser(config, tuned_on)
+        model = self._assemble(config, tuned_on, extra, guesser, {})
         if dev and tune:
             result = model.tune(*dev.sides, config.tune, seed=self.seed, threads=self.threads, progress=self.progress)
             self.report(f"Tuned on {len(dev.source):,} pairs: BLEU {result.history[0]:.2f} to {result.bleu:.2f}.")
             facts["tuning"] = {"pairs": len(dev.source), "bleu": result.bleu, "history": list(result.history)}
         if held is not None:
             weights = {name: tuple(values) for name, values in model.weights.items()}
-            model = self._assemble(replace(config, weights=weights), prepared, extra)
+            model = self._assemble(
+                replace(config, weights=weights), prepared, extra, guesser, _lasting(model, prepared)
+            )
         model.training = facts
         return model
 
@@ -87,14 +110,45 @@ class Trainer(Preparer):
         self.report(f"Holding out {size:,} pairs for tuning.")
         return np.sort(np.random.default_rng(self.seed).choice(single, size, replace=False))
 
-    def _assemble(self, config: SystemConfig, prepared: Prepared, monolingual: Sequence[Text]) -> Model:
+    def _guesser(self, config: SystemConfig, prepared: Prepared) -> Guesser | None:
+        if not (config.unknown.names or config.unknown.stems or self.lexicon or self.source_monolingual):
+            return None
+        self.progress("Learning to guess unknown words", 0, 0)
+        lexicon, pairs = self.lexicon, linked_words(prepared.tokens, prepared.links)
+        if self.source_monolingual:
+            extras = self.source_monolingual, self.monolingual
+            texts = [
+                Reader(lang).words(Lines([*own.lines, *(line for text in more for line in text.lines)], "")).surface
+                for lang, own, more in zip(self.corpus.languages, self.corpus.sides, extras, strict=True)
+            ]
+            lexicon = learn_lexicon(texts, pairs, seed=self.seed, threads=self.threads, progress=self.progress)
+        return train_guesser(config.unknown, self.corpus.source_lang, prepared.tokens, pairs, lexicon, self.threads)
+
+    def _assemble(
+        self,
+        config: SystemConfig,
+        prepared: Prepared,
+        monolingual: Sequence[Text],
+        guesser: Guesser | None,
+        ready: Mapping[str, Feature],
+    ) -> Model:
         """An untuned model."""
         source, target = (tokens.factors for tokens in prepared.tokens)
-        pipeline = self._pipeline(config, prepared)
+        pipeline = replace(self._pipeline(config, prepared), guesser=guesser)
         segmented = pipeline.typist.joins_clitics
         features = Estimation(
-            config, source, target, prepared.links, segmented, monolingual, self.seed, self.threads, self.progress
+            config,
+            source,
+            target,
+            prepared.links,
+            segmented,
+            monolingual,
+            ready,
+            self.seed,
+            self.threads,
+            self.progress,
         ).estimate()
+        features += [Guesses(GUESSES)] if guesser else []
         for extension in self.extensions:
             if isinstance(extension, CustomFeature):
                 kind = PhraseFunction if extension.scope == "phrase" else SentenceFunction
@@ -136,3 +190,10 @@ class Trainer(Preparer):
         source, target = prepared.tokens
         factors = [target.factors[name] for name in config.target_factors]
         return Memory(config.memory, archive, Examples.of(source.surface, factors, prepared.links, origins))
+
+
+def _lasting(model: Model, prepared: Prepared) -> dict[str, Feature]:
+    """What the model that was tuned hands on to the one with all the pairs: sparse weights, and the costly network."""
+    sides = zip((model.pipeline.source, model.pipeline.target), prepared.tokens, strict=True)
+    old_ids = [words.vocabularies[SURFACE].lookup(tokens.surface.vocabulary) for words, tokens in sides]
+    return {feature.name: kept for feature in model.features.features if (kept := feature.renumbered(*old_ids))}

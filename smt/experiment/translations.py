@@ -10,15 +10,18 @@ from smt.text.clitics import join_clitics
 
 @dataclass(frozen=True)
 class PhrasePair:
-    """One phrase of a translation. `origin` is "table", "unknown" (copied), "given" (by the glossary) or "memory".
+    """One phrase of a translation. `origin` is "table", "unknown", "given" (by the glossary) or "memory".
 
-    `start` is the place of its first token in the source.
+    `start` is the place of its first token in the source. An unknown word's `handling` is "copied", "dropped", or
+    the source of the guess that stands for it: "stem", "lexicon" or "name". A guess has a `confidence` from 0 to 1.
     """
 
     source: str
     target: str
     origin: str
     start: int = 0
+    handling: str | None = None
+    confidence: float | None = None
 
 
 @dataclass(frozen=True)
@@ -54,17 +57,18 @@ def describe(
 
     source_words = join_clitics if pipeline.source_reader.segmenter else list
 
-    def shown(tokens: list[str]) -> str:
-        return " ".join(pipeline.typist.whole_words(tokens))
+    def pair(phrase: list[int], ids: list[int], tokens: list[str]) -> PhrasePair:
+        start, end, first, last, origin = phrase
+        texts = " ".join(source_words(item.typed[start:end])), " ".join(pipeline.typist.whole_words(tokens))
+        if origin == Origin.GIVEN and (guess := item.guesses.get((start, *ids[first:last]))):
+            return PhrasePair(*texts, "unknown", start, *guess)
+        handling = ("copied" if tokens else "dropped") if origin == Origin.UNKNOWN else None
+        return PhrasePair(*texts, Origin(origin).name.lower(), start, handling)
 
     if stored:
         add(stored.target, 0, [PhrasePair(stored.source, stored.target, "memory")])
     for rank in range(len(found)):
-        phrases = [
-            PhrasePair(" ".join(source_words(item.typed[start:end])), shown(words), Origin(origin).name.lower(), start)
-            for (start, end, _, _, origin), words in zip(
-                found.phrases_of(rank).tolist(), pipeline.spell(item, found, rank), strict=True
-            )
-        ]
-        add(pipeline.type(item, found, rank), rank, phrases)
+        ids = found.words_of(rank)[:, 0].tolist()
+        spelt = zip(found.phrases_of(rank).tolist(), pipeline.spell(item, found, rank), strict=True)
+        add(pipeline.type(item, found, rank), rank, [pair(phrase, ids, tokens) for phrase, tokens in spelt])
     return list(translations.values())

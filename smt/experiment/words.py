@@ -1,6 +1,6 @@
 """The words that a model knows on one side, with each one's usual factors."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -63,6 +63,11 @@ class Words:
             return word if factor in ("lemma", "stem") else values[int(row[len(known) + _shape(word)]) % len(values)]
 
         return surface.map_types(value)
+
+    def with_factors(self, phrases: Iterable[Sequence[str]]) -> list[tuple[list[str], ...]]:
+        """Each phrase's surface words, and then its guessed values of each other factor."""
+        surface = Text.from_sentences(phrases)
+        return list(zip(*(self.guess(surface, name).sentences() for name in self.factors), strict=True))
 
     def pack(self) -> Component:
         arrays = {f"factor{i}": vocabulary.to_array() for i, vocabulary in enumerate(self.vocabularies.values())}
