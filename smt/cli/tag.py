@@ -1,7 +1,6 @@
 """`smt tag`, `smt tagger train` and `smt tagger eval`."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -40,26 +39,24 @@ def tag(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Tokenise and tag text. Each token comes out as word|POS, or with the factors that you name."""
-    from smt.corpus.files import read_batches, write_batches
+    from smt.cli.batches import answer_batches, read_raw, written
+    from smt.corpus.files import write_batches
     from smt.corpus.text import Text
-    from smt.factors import load_tagger
-    from smt.text import Tokenizer
+    from smt.factors import BuiltinTagger, load_tagger
 
     require_apart([output], [path])
     names = [name.strip() for name in factors.lower().split(",")]
-    annotator, tokenizer = load_tagger(tagger, lang), Tokenizer(lang)
+    annotator = load_tagger(tagger, lang)
     annotator.require(names)
+    # Other libraries' taggers are given the threads, and one batch at a time.
+    across, within = (threads, 1) if isinstance(annotator, BuiltinTagger) else (1, threads)
 
-    def tagged(lines: list[str]) -> Iterator[str]:
-        if tokenized:
-            text = Text.from_tokenized(lines)
-        else:
-            text = Text.from_sentences(map(str.split, lines)).expand_types(tokenizer.split_chunk)
-        values = annotator.annotate(text, names, threads=threads)
-        for columns in zip(text.sentences(), *(values[name].sentences() for name in names), strict=True):
-            yield " ".join(map("|".join, zip(*columns, strict=True)))
+    def tagged(lines: list[str]) -> list[str]:
+        text = Text.from_tokenized(lines) if tokenized else read_raw(lines, lang)
+        values = annotator.annotate(text, names, threads=within)
+        return written([text, *(values[name] for name in names)])
 
-    write_batches(output, map(tagged, read_batches(path, encoding)))
+    write_batches(output, answer_batches(tagged, path, encoding, across))
 
 
 @tagger_app.command()

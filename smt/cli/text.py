@@ -1,5 +1,6 @@
 """`smt clean`, `smt tokenize` and `smt detokenize`."""
 
+from functools import lru_cache
 from itertools import compress
 from pathlib import Path
 from typing import Annotated
@@ -24,6 +25,8 @@ from smt.cli.options import (
 )
 
 app = typer.Typer()
+
+_REMEMBERED_CHUNKS = 1 << 18
 
 
 @app.command()
@@ -88,7 +91,6 @@ def tokenize(
 ) -> None:
     """Normalise text and put a space between its tokens."""
     from smt.corpus.files import read_batches, write_batches
-    from smt.corpus.text import Text
     from smt.text import Tokenizer, language_of
 
     require_apart([output], [source])
@@ -97,16 +99,32 @@ def tokenize(
     if model or extensions or not lang:
         raise typer.BadParameter("give --lang, with any --segment or --lowercase, or --model, with any --extensions.")
     lang = language_of(lang)
+    if segment:
+        return _segment(lang, lowercase, source, output, threads, encoding)
+    split = Tokenizer(lang).split_chunk
+
+    @lru_cache(_REMEMBERED_CHUNKS)
+    def spaced(chunk: str) -> str:
+        return " ".join(split(chunk)).lower() if lowercase else " ".join(split(chunk))
+
+    batches = read_batches(source, encoding)
+    write_batches(output, ([" ".join(filter(None, map(spaced, line.split()))) for line in lines] for lines in batches))
+
+
+def _segment(
+    lang: str, lowercase: bool, source: Path | None, output: Path | None, threads: int | None, encoding: str
+) -> None:
+    from smt.cli.batches import answer_batches, read_raw, written
+    from smt.corpus.files import write_batches
+    from smt.factors.loading import clitic_splitter
+
+    splitter = clitic_splitter(lang)
 
     def answer(lines: list[str]) -> list[str]:
-        text = Text.from_sentences(map(str.split, lines)).expand_types(Tokenizer(lang).split_chunk)
-        if segment:
-            from smt.factors import split_clitics
+        text = splitter.segment(read_raw(lines, lang), threads=1)
+        return written([text.map_types(str.lower) if lowercase else text])
 
-            text = split_clitics(text, lang, threads=threads)
-        return list(map(" ".join, (text.map_types(str.lower) if lowercase else text).sentences()))
-
-    write_batches(output, map(answer, read_batches(source, encoding)))
+    write_batches(output, answer_batches(answer, source, encoding, threads))
 
 
 def _tokenize_for_moses(
@@ -131,5 +149,9 @@ def detokenize(source: Input = None, *, lang: Language, output: Output = None, e
     from smt.text.clitics import join_clitics
 
     require_apart([output], [source])
-    join, words = Detokenizer(lang).detokenize, join_clitics if lang == "ar" else list
-    write_batches(output, ([join(words(line.split())) for line in lines] for lines in read_batches(source, encoding)))
+    join = Detokenizer(lang).detokenize
+
+    def answer(line: str) -> str:
+        return join(join_clitics(line.split()) if lang == "ar" and "+" in line else line.split())
+
+    write_batches(output, (map(answer, lines) for lines in read_batches(source, encoding)))

@@ -37,9 +37,13 @@ def bundled_tagger(lang: str) -> BuiltinTagger:
     return BuiltinTagger.load(BUNDLED / lang)
 
 
-def split_clitics(text: Text, lang: str = "ar", *, threads: int | None = None) -> Text:
-    """`BuiltinTagger.segment` with the bundled weights."""
+def clitic_splitter(lang: str) -> BuiltinTagger:
     tagger = bundled_tagger(lang)
     if not tagger.segmenter:
         raise SmtError(f"The built-in tagger for {lang!r} splits no clitics. Only Arabic text needs segmenting.")
-    return tagger.segment(text, threads=threads)
+    return tagger
+
+
+def split_clitics(text: Text, lang: str = "ar", *, threads: int | None = None) -> Text:
+    """`BuiltinTagger.segment` with the bundled weights."""
+    return clitic_splitter(lang).segment(text, threads=threads)

@@ -59,8 +59,13 @@ class Detokenizer:
     def detokenize(self, tokens: Iterable[str]) -> str:
         parts: list[str] = []
         joins_next = True
-        for token in _pair_straight_quotes(tokens):
-            habit = self._habit(token)
+        is_open = dict.fromkeys(OPENING_QUOTES, False)
+        for token in tokens:
+            if token.isalnum():
+                parts.append(token if joins_next else " " + token)
+                joins_next = False
+                continue
+            habit = self._habit(_directed(token, is_open))
             parts.append(habit.typed if joins_next or habit.joins_previous else " " + habit.typed)
             joins_next = habit.joins_next
         return "".join(parts)
@@ -89,12 +94,10 @@ def _commonest(token: str, counts: Counter[Habit]) -> Habit:
     return Habit(typed.most_common(1)[0][0], previous and usual.joins_previous, following and usual.joins_next)
 
 
-def _pair_straight_quotes(tokens: Iterable[str]) -> Iterable[str]:
-    """Read a straight quotation mark as closing if one of its kind is open, and as opening if not."""
-    is_open = dict.fromkeys(OPENING_QUOTES, False)
-    for token in tokens:
-        if token in is_open:
-            token = (CLOSING_QUOTES if is_open[token] else OPENING_QUOTES)[token]
-        if token in _QUOTES:
-            is_open['"' if token in "“”" else "'"] = token in "“‘"
-        yield token
+def _directed(token: str, is_open: dict[str, bool]) -> str:
+    """Read a straight quotation mark as closing if one of its kind `is_open`, and as opening if not."""
+    if token in is_open:
+        token = (CLOSING_QUOTES if is_open[token] else OPENING_QUOTES)[token]
+    if token in _QUOTES:
+        is_open['"' if token in "“”" else "'"] = token in "“‘"
+    return token

@@ -43,6 +43,8 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
+# Most chunks need neither normalising nor _TOKEN. A full stop may belong to its word, as in Mr.
+_PLAIN = re.compile("([a-zA-Z0-9]+|[\u0621-\u063f\u0641-\u064a]+)([,;:!?،؛؟]?)")
 _DIGIT = re.compile(r"\d")
 _FINAL_CLITIC = re.compile(rf"(?i)(.*?[^\W_])({ENGLISH_CLITIC.pattern.removeprefix('(?i)')})")
 # Between words, after a number and within a range of years; COVID-19 and ES-10/15 are names and stay whole.
@@ -67,8 +69,8 @@ class Tokenizer:
         return [token for chunk in line.split() for token in self.split_chunk(chunk)]
 
     def split_chunk(self, chunk: str) -> list[str]:
-        if chunk.isascii() and chunk.isalnum():
-            return [chunk]
+        if plain := _PLAIN.fullmatch(chunk):
+            return [plain[1], plain[2]] if plain[2] else [chunk]
         tokens: list[str] = []
         for part in normalize(chunk).split():
             found: list[str] = []
