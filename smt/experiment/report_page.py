@@ -6,21 +6,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from smt.corpus.files import write_lines
 from smt.experiment.page import render
 from smt.experiment.side_by_side import Comparison
 from smt.metrics.results import figure, p_value
 
 
-def write_report(
-    path: Path, results: Mapping[str, Any], comparisons: Mapping[str, Comparison], languages: Sequence[str]
-) -> None:
+def report_page(results: Mapping[str, Any], comparisons: Mapping[str, Comparison], languages: Sequence[str]) -> str:
     systems = results["systems"]
     data = {
         "systems": list(systems),
         "tests": [{"name": name, "sentences": list(test.sentences())} for name, test in comparisons.items()],
     }
-    page = render(
+    return render(
         Path(__file__).with_name("report.html"),
         languages,
         results=results,
@@ -30,7 +27,6 @@ def write_report(
         figure=figure,
         p_value=p_value,
     )
-    write_lines(path, [page])
 
 
 def _stages(systems: Mapping[str, Any]) -> dict[str, dict[str, Counter[bool]]]:

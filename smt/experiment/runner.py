@@ -1,5 +1,6 @@
 """Runs an experiment: trains each system, translates each test set, and scores. Whatever is stored is not redone."""
 
+import glob
 import json
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -21,7 +22,7 @@ from smt.experiment.model import KIND, load
 from smt.experiment.outputs import Output
 from smt.experiment.preparation import contents
 from smt.experiment.reader import Reader
-from smt.experiment.report_page import write_report
+from smt.experiment.report_page import report_page
 from smt.experiment.side_by_side import Comparison
 from smt.experiment.step_values import fingerprint
 from smt.experiment.steps import open_steps, remove_unfinished
@@ -80,8 +81,8 @@ class _Run:
             tests[test.name] = self._scores(comparisons[test.name], trainer.seen(test.corpus.source, baseline))
 
         results = {"experiment": experiment.name, "systems": systems, "tests": tests}
-        write_lines(self.folder / "results.json", [json.dumps(results, ensure_ascii=False, indent=1)])
-        write_report(self.folder / "report.html", results, comparisons, experiment.train.languages)
+        _write(self.folder / "results.json", [json.dumps(results, ensure_ascii=False, indent=1)])
+        _write(self.folder / "report.html", [report_page(results, comparisons, experiment.train.languages)])
         return results
 
     def _system(self, name: str, config: SystemConfig, comparisons: Mapping[str, Comparison]) -> dict[str, Any]:
@@ -145,12 +146,17 @@ def _score(lines: list[str], reference: list[str], baseline: list[str] | None, l
     return {key: value for key, value in scores.to_dict().items() if key != "against"}
 
 
+def _write(path: Path, lines: Sequence[str]) -> None:
+    remove_unfinished(path.parent, glob.escape(path.name))
+    write_lines(path, lines)
+
+
 def _write_texts(folder: Path, test: TestSet, comparison: Comparison) -> None:
     corpus, documents = test.corpus, test.documents
     about = {"set_id": test.name, "src_lang": corpus.source_lang, "tgt_lang": corpus.target_lang}
-    write_lines(folder / "src.sgm", SgmlSet.from_lines("srcset", comparison.source, documents, **about).to_lines())
-    write_lines(folder / "ref.sgm", SgmlSet.from_lines("refset", comparison.reference, documents, **about).to_lines())
+    _write(folder / "src.sgm", SgmlSet.from_lines("srcset", comparison.source, documents, **about).to_lines())
+    _write(folder / "ref.sgm", SgmlSet.from_lines("refset", comparison.reference, documents, **about).to_lines())
     for name, output in comparison.outputs.items():
         sgml = SgmlSet.from_lines("tstset", output.lines, documents, system=name, **about)
-        write_lines(folder / f"{name}.sgm", sgml.to_lines())
-        write_lines(folder / f"{name}.{corpus.target_lang}", output.lines)
+        _write(folder / f"{name}.sgm", sgml.to_lines())
+        _write(folder / f"{name}.{corpus.target_lang}", output.lines)

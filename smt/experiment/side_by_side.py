@@ -34,10 +34,10 @@ class Comparison:
     outputs: dict[str, Output] = field(default_factory=dict)
 
     def unknown(self, system: str) -> Counter[str]:
-        """The words that a system copied for want of a translation."""
+        """The words that a system had to copy or guess at."""
         lines = zip(self.source, self.outputs[system].phrase_links(), strict=True)
-        copied = (line[start:end] for line, links in lines for start, end, *_, origin in links if origin == "unknown")
-        return Counter(filter(None, copied))
+        words = (line[start:end] for line, links in lines for start, end, *_, origin in links if origin == "unknown")
+        return Counter(filter(None, words))
 
     def sentences(self) -> Iterator[dict[str, Any]]:
         """For report.js. An `agreement` is the percentage of words that a translation and the reference share."""

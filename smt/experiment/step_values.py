@@ -17,9 +17,9 @@ from smt.corpus.links import Links
 from smt.corpus.store import Component
 from smt.corpus.text import Text
 from smt.corpus.vocabulary import Vocabulary
-from smt.decode.joined import JoinedNgrams
 from smt.decode.operations import Operations
-from smt.decode.sparse import IndicatorModel
+from smt.decode.sparse import IndicatorModel, Sparse
+from smt.experiment.guesser import Guesser
 from smt.experiment.outputs import Output
 from smt.experiment.reader import Tokens
 from smt.experiment.slots import Matches
@@ -29,14 +29,15 @@ from smt.lm.network import Network
 from smt.phrases import PhraseTable
 from smt.phrases.memory import Archive, Examples
 from smt.phrases.operations import OperationModel
+from smt.tune import TuneResult
 
 _KIND, _VERSION = "value", 1
 # Reading a step builds these and nothing else, so it runs no code that a file names.
 _RESULTS: dict[str, Any] = {
     kind.__name__: kind
     for kind in (
-        *(Archive, Cleaning, Component, Examples, IndicatorModel, JoinedNgrams, LanguageModel, Links, Matches),
-        *(Network, OperationModel, Operations, Output, PhraseTable, Text, Tokens, Typist),
+        *(Archive, Cleaning, Component, Examples, Guesser, IndicatorModel, LanguageModel, Links, Matches),
+        *(Network, OperationModel, Operations, Output, PhraseTable, Sparse, Text, Tokens, TuneResult, Typist),
     )
 }
 

@@ -91,10 +91,10 @@ def open_steps(folder: Path, report: Callable[[str], None]) -> Iterator[Steps]:
         lock.release()
 
 
-def remove_unfinished(folder: Path) -> None:
-    """Delete the stored folders that a killed process had begun in `folder`."""
-    for path in folder.glob(".partial-*"):
-        shutil.rmtree(path, ignore_errors=True)
+def remove_unfinished(folder: Path, names: str = "*") -> None:
+    """Delete what a killed process had begun to write in `folder` under the `names`, which are a pattern."""
+    for path in folder.glob(f".partial-{'?' * 8}-{names}"):
+        shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
 
 
 def _code_fingerprint() -> str:

@@ -21,6 +21,7 @@ from smt.experiment.config import ReorderingConfig, SystemConfig, monolingual_na
 from smt.experiment.reader import SURFACE
 from smt.experiment.segments import group_words, ids_with_role
 from smt.experiment.slots import marks_of
+from smt.experiment.steps import Steps
 from smt.lm import LanguageModel, estimate
 from smt.lm.network_training import train_network
 from smt.phrases import (
@@ -57,6 +58,7 @@ class Estimation:
     monolingual: Sequence[Text]
     ready: Mapping[str, features.Feature]
     seed: int
+    steps: Steps
     threads: int | None
     progress: Progress
 
@@ -87,16 +89,18 @@ class Estimation:
         source, target, links = with_word_pairs(self.source, self.target, self.links, tokens)
         return replace(self, source=source, target=target, links=links)
 
+    def _ngrams(self, name: str, text: Text, order: int) -> LanguageModel:
+        return self.steps.of("language models", estimate)(text, order, threads=self.threads, progress=self._named(name))
+
     def _language_models(self) -> Iterator[features.Feature]:
         for name, settings in self.config.lm.items():
-            progress = self._named(f"lm.{name}")
-            model = estimate(self.target[settings.factor], settings.order, threads=self.threads, progress=progress)
+            model = self._ngrams(f"lm.{name}", self.target[settings.factor], settings.order)
             yield features.Ngrams(f"lm.{name}", model, self.config.target_factors.index(settings.factor))
 
     def _monolingual_models(self) -> Iterator[features.Feature]:
         known = self.target[SURFACE].select(np.arange(0))
         for name, text in zip(monolingual_names(len(self.monolingual)), self.monolingual, strict=True):
-            model = estimate(known + text, _MONOLINGUAL_ORDER, threads=self.threads, progress=self._named(name))
+            model = self._ngrams(name, known + text, _MONOLINGUAL_ORDER)
             # The decoder numbers each sentence's new words after the known ones, so the text's own must not be there.
             arrays = model.tokens[: len(known.vocabulary)], model.unigrams, model.contexts, model.slots
             yield features.Ngrams(name, LanguageModel(*arrays, model.longer_than), 0)
@@ -104,7 +108,7 @@ class Estimation:
     def _word_model(self) -> features.Feature:
         ids, offsets, pieces = group_words(self.target[SURFACE])
         words = Text(ids, offsets, Vocabulary(map(str, range(len(pieces)))))
-        model = estimate(words, self.config.target.word_order, threads=self.threads, progress=self._named("joined"))
+        model = self._ngrams("joined", words, self.config.target.word_order)
         spelt = [(piece,) for piece in pieces.ids.tolist()]
         runs = enumerate(pairwise(pieces.offsets.tolist()))
         table = table_from_entries(Entry(spelt[start:end], [(number,)], ()) for number, (start, end) in runs)
@@ -114,7 +118,7 @@ class Estimation:
     def _operation_models(self) -> Iterator[features.Feature]:
         for name, settings in self.config.operations.items():
             (source,), (target,) = self._places([settings.source], [settings.target])
-            yield estimate_operations(
+            yield self.steps.of("operation models", estimate_operations)(
                 f"operations.{name}",
                 self.source[settings.source],
                 self.target[settings.target],
@@ -131,7 +135,7 @@ class Estimation:
         if "neural" in self.ready:
             yield self.ready["neural"]
         elif settings.epochs and len(target.ids) >= settings.least_words:
-            network = train_network(
+            network = self.steps.of("neural model", train_network)(
                 source, target, self.links, settings, seed=self.seed, threads=self.threads, progress=self.progress
             )
             yield Neural("neural", network)
@@ -142,7 +146,7 @@ class Estimation:
         for name, step in self.config.translation.items():
             alike = (n for n, other in waiting.items() if (other.source, other.target) == (step.source, step.target))
             companion = next(alike, None)
-            table = extract_phrases(
+            table = self.steps.of("phrase tables", extract_phrases)(
                 *self._texts(step.source, step.target),
                 self.links,
                 step.extraction(self.config.phrases),
@@ -157,7 +161,7 @@ class Estimation:
             if companion:
                 yield self._reordering(companion, waiting.pop(companion), table)
         for name, settings in waiting.items():
-            table = extract_orientations(
+            table = self.steps.of("phrase tables", extract_orientations)(
                 *self._texts(settings.source, settings.target),
                 self.links,
                 ReorderingModel.parse(settings.model),
@@ -173,7 +177,7 @@ class Estimation:
 
     def _generation_steps(self) -> Iterator[features.Feature]:
         for name, step in self.config.generation.items():
-            table = generation_table(
+            table = self.steps.of("generation tables", generation_table)(
                 *([self.target[factor] for factor in names] for names in (step.input, step.output))
             )
             inputs, outputs = (self._places((), names)[1] for names in (step.input, step.output))

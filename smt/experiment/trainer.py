@@ -13,6 +13,7 @@ from smt.decode import LogLinearModel
 from smt.decode.features import Feature
 from smt.decode.guesses import GUESSES, Guesses
 from smt.decode.python_features import PhraseFunction, SentenceFunction
+from smt.decode.sparse import Sparse
 from smt.errors import SmtError
 from smt.experiment.annotator import tagged_factors
 from smt.experiment.config import SystemConfig
@@ -23,13 +24,14 @@ from smt.experiment.lines import Corpus, Lines
 from smt.experiment.memory import Memory
 from smt.experiment.model import Model, on_phrases
 from smt.experiment.pipeline import Pipeline
-from smt.experiment.preparation import SOURCE, TARGET, Prepared, Preparer, sentence_keys
+from smt.experiment.preparation import SOURCE, TARGET, Prepared, Preparer, contents, sentence_keys
 from smt.experiment.reader import SURFACE, Reader
 from smt.experiment.slots import masked
 from smt.experiment.tables import Estimation
 from smt.experiment.words import Words
 from smt.lexicon import CrossLingualMap
 from smt.phrases.memory import Archive, Examples
+from smt.tune import TuneResult
 
 _MOST_HELD_OUT, _FEWEST_HELD_OUT, _HELD_OUT_SHARE = 1000, 100, 10
 
@@ -62,6 +64,13 @@ class Trainer(Preparer):
             require_same_scripts(self.lexicon, self.corpus)
         super().check(config)
 
+    def inputs(self, config: SystemConfig) -> list[object]:
+        return [*super().inputs(config), self._further_inputs]
+
+    @property
+    def _further_inputs(self) -> list[object]:
+        return [list(map(contents, self.monolingual)), list(map(contents, self.source_monolingual)), self.lexicon]
+
     def train(self, config: SystemConfig, dev: Corpus | None = None, tune: bool = True) -> Model:
         """Tune on `dev`. Without it, tune on pairs that are held out, which then rejoin the final tables."""
         prepared = self.prepare(config)
@@ -78,7 +87,7 @@ class Trainer(Preparer):
         guesser = self._guesser(config, tuned_on)
         model = self._assemble(config, tuned_on, extra, guesser, {})
         if dev and tune:
-            result = model.tune(*dev.sides, config.tune, seed=self.seed, threads=self.threads, progress=self.progress)
+            model, result = self._tuned(model, config, dev)
             self.report(f"Tuned on {len(dev.source):,} pairs: BLEU {result.history[0]:.2f} to {result.bleu:.2f}.")
             facts["tuning"] = {"pairs": len(dev.source), "bleu": result.bleu, "history": list(result.history)}
         if held is not None:
@@ -88,6 +97,16 @@ class Trainer(Preparer):
             )
         model.training = facts
         return model
+
+    def _tuned(self, model: Model, config: SystemConfig, dev: Corpus) -> tuple[Model, TuneResult]:
+        def tune() -> tuple[TuneResult, Sparse | None]:
+            result = model.tune(*dev.sides, config.tune, seed=self.seed, threads=self.threads, progress=self.progress)
+            return result, model.features.sparse
+
+        texts = list(map(contents, dev.sides))
+        result, sparse = self.steps.once("tuning", (self.inputs(_as_tuning_sees(config)), texts), tune)
+        features = model.features.with_feature(sparse) if sparse else model.features
+        return Model(model.pipeline, features, result.weights, config.search, {}), result
 
     def _surface_of(self, text: Lines, prepared: Prepared, config: SystemConfig) -> Text:
         self.progress(f"Tokenising {text.name}", 0, 0)
@@ -113,6 +132,11 @@ class Trainer(Preparer):
     def _guesser(self, config: SystemConfig, prepared: Prepared) -> Guesser | None:
         if not (config.unknown.names or config.unknown.stems or self.lexicon or self.source_monolingual):
             return None
+        words = [(tokens.typed, tokens.surface) for tokens in prepared.tokens]
+        inputs = config.unknown, self._corpus_key, words, prepared.links, self._further_inputs, self.seed
+        return self.steps.once("unknown words", inputs, lambda: self._learn_guesser(config, prepared))
+
+    def _learn_guesser(self, config: SystemConfig, prepared: Prepared) -> Guesser:
         self.progress("Learning to guess unknown words", 0, 0)
         lexicon, pairs = self.lexicon, linked_words(prepared.tokens, prepared.links)
         if self.source_monolingual:
@@ -145,6 +169,7 @@ class Trainer(Preparer):
             monolingual,
             ready,
             self.seed,
+            self.steps,
             self.threads,
             self.progress,
         ).estimate()
@@ -184,12 +209,23 @@ class Trainer(Preparer):
         self.progress("Indexing the memory", 0, 0)
         lines, origins = np.unique(prepared.origins, return_inverse=True)
         kept = self.corpus.select(lines)
-        archive = Archive.of(kept.source.lines, prepared.readers[TARGET].plain(kept.target))
+        archive = self.steps.of("memory", Archive.of)(kept.source.lines, prepared.readers[TARGET].plain(kept.target))
         if not config.memory.matches:
             return Memory(config.memory, archive, None)
         source, target = prepared.tokens
         factors = [target.factors[name] for name in config.target_factors]
-        return Memory(config.memory, archive, Examples.of(source.surface, factors, prepared.links, origins))
+        examples = self.steps.of("memory", Examples.of)(source.surface, factors, prepared.links, origins)
+        return Memory(config.memory, archive, examples)
+
+
+def _as_tuning_sees(config: SystemConfig) -> SystemConfig:
+    """Without the settings that act only after the search, so that changing one needs no tuning."""
+    return replace(
+        config,
+        search=replace(config.search, mbr=0, mbr_scale=1.0),
+        target=replace(config.target, vowels=False),
+        numbers=replace(config.numbers, digits="training", decimal="", thousands=""),
+    )
 
 
 def _lasting(model: Model, prepared: Prepared) -> dict[str, Feature]:

@@ -18,8 +18,8 @@ def test_typing_shows_the_translation_its_links_and_alternatives(visit, server, 
     opening, name, second_name, year = left_edges(output, [best.text.split()[0], "McKinsey", "Digital", "2019"])
     assert opening > second_name > name > year
 
-    page.locator(".target.linked .phrase").first.hover()
-    expect(page.locator(".source .lit")).to_contain_text("committee adopted")
+    page.locator(".target.linked .phrase", has_text="اللجنة").hover()
+    expect(page.locator(".source .lit")).to_contain_text("committee")
     page.locator(".alternatives .unknown", has_text="McKinsey").first.hover()
     expect(page.locator(".lit")).to_have_text(["McKinsey", "McKinsey"])
 
