@@ -44,6 +44,12 @@ def train(
     mono: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="More target text, for one more language model.")
     ] = None,
+    src_mono: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="More source text. With --mono, it gives a lexicon.")
+    ] = None,
+    lexicon: Annotated[
+        Path | None, typer.Option(metavar="MAP", help="From `smt lexicon map`, to guess at unknown words.")
+    ] = None,
     src_lang: SourceLanguage = "en",
     tgt_lang: TargetLanguage = "ar",
     extensions: Extensions = None,
@@ -67,6 +73,8 @@ def train(
             tune=not no_tune,
             system=system,
             mono=mono or [],
+            src_mono=src_mono or [],
+            lexicon=lexicon,
             src_lang=src_lang,
             tgt_lang=tgt_lang,
             extensions=load_extensions(extensions or []),

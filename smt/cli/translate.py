@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from enum import StrEnum, auto
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -29,6 +30,13 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
+class Unknown(StrEnum):
+    GUESS = auto()
+    COPY = auto()
+    DROP = auto()
+    MARK = auto()
+
+
 @app.command()
 def translate(
     folder: ModelFolder,
@@ -39,6 +47,9 @@ def translate(
     ] = None,
     as_json: Json = False,
     glossary: Annotated[Path | None, typer.Option(help="Lines of term, tab, translation that must be used.")] = None,
+    unknown: Annotated[
+        Unknown, typer.Option(case_sensitive=False, help="What becomes of a word that training never saw.")
+    ] = Unknown.GUESS,
     split: Annotated[bool, typer.Option("--split/--no-split", help="Translate a line sentence by sentence.")] = True,
     markup: Annotated[
         bool, typer.Option("--markup", help="Keep tags and placeholders in plain text too, as in XLIFF and PO.")
@@ -61,6 +72,8 @@ def translate(
 
     require_apart([output], [source, glossary])
     model = load(folder, load_extensions(extensions or []))
+    if unknown != Unknown.GUESS:
+        model = model.with_unknown(unknown.value)
     if search := {k: v for k, v in {"beam": beam, "distortion_limit": distortion_limit}.items() if v is not None}:
         model = model.with_search(**search)
     terms = model.glossary(read_glossary(glossary, encoding)) if glossary else None
@@ -96,6 +109,11 @@ def _json_line(source: str, found: list["Translation"], with_list: bool) -> str:
             "score": translation.score,
             "features": translation.features,
             "unknown": translation.unknown,
+            "unknown_handling": [
+                {"word": p.source, "handling": p.handling, "translation": p.target, "confidence": p.confidence}
+                for p in translation.phrases
+                if p.origin == "unknown"
+            ],
             "phrases": [vars(phrase) for phrase in translation.phrases],
         }
 

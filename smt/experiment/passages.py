@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -46,6 +46,7 @@ def n_best_passages(model: "Model", passages: Sequence[Passage], count: int, **o
     """The best combinations of the sentences' translations. Their scores and features add up."""
     lines = _distinct_lines(passages)
     lists = dict(zip([*lines, ""], model.n_best([*lines, ""], count, **options), strict=True))
+    sizes = dict(zip(lists, model.pipeline.source_reader.phrases(list(lists)).typed.lengths.tolist(), strict=True))
 
     def combinations(passage: Passage) -> list[Translation]:
         best = {line: lists[line][0].text for line in passage.lines}
@@ -59,20 +60,23 @@ def n_best_passages(model: "Model", passages: Sequence[Passage], count: int, **o
         for _, chosen in choices:
             by_line = dict(zip(sentences, chosen, strict=True))
             text = passage.join([by_line[line].text if line in by_line else best[line] for line in passage.lines])
-            results.setdefault(text, _sum_of([by_line[line] for line in carried], text))
+            results.setdefault(
+                text, _sum_of([by_line[line] for line in carried], [sizes[line] for line in carried], text)
+            )
         return list(results.values())
 
     return list(map(combinations, passages))
 
 
-def _sum_of(parts: Sequence[Translation], text: str) -> Translation:
-    """Several sentences have no one match."""
+def _sum_of(parts: Sequence[Translation], sizes: Sequence[int], text: str) -> Translation:
+    """`sizes` are the sentences' lengths in tokens. Several sentences have no one match."""
+    starts = zip(parts, accumulate(sizes, initial=0), strict=False)
     return replace(
         parts[0],
         text=text,
         score=sum(part.score for part in parts),
         features={name: np.sum([part.features[name] for part in parts], 0).tolist() for name in parts[0].features},
-        phrases=list(chain.from_iterable(part.phrases for part in parts)),
+        phrases=[replace(phrase, start=start + phrase.start) for part, start in starts for phrase in part.phrases],
         match=None if parts[1:] else parts[0].match,
     )
 

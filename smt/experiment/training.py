@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import cast
 
+from smt.corpus.cleaning import look_swapped
 from smt.corpus.files import StrPath
 from smt.corpus.formats.kinds import format_named
 from smt.corpus.store import require_replaceable
@@ -15,6 +16,7 @@ from smt.experiment.lines import Corpus, Lines
 from smt.experiment.model import KIND, Model
 from smt.experiment.parallel import Given, read_texts
 from smt.experiment.trainer import Trainer
+from smt.lexicon import CrossLingualMap, load_map
 from smt.text import language_of
 from smt.work import Progress, silent
 
@@ -28,6 +30,8 @@ def train(
     tune: bool = True,
     system: StrPath | Settings = "best",
     mono: Sequence[Given] = (),
+    src_mono: Sequence[Given] = (),
+    lexicon: StrPath | CrossLingualMap | None = None,
     src_lang: str = "en",
     tgt_lang: str = "ar",
     extensions: Sequence[Extension] = (),
@@ -45,7 +49,10 @@ def train(
         dev: A bilingual file, or a source and a target, to tune on. By default a large corpus has pairs held out.
         tune: False keeps the system's starting weights.
         system: A preset's name, a TOML file, or a mapping like one.
-        mono: Further texts in the target language, each for one more language model.
+        mono: Further texts in the target language, each for one more language model. One that is written in the
+            source language's script instead counts as `src_mono`.
+        src_mono: Further texts in the source language. With `mono`, they give a lexicon for unknown words.
+        lexicon: Such a lexicon that is learnt already: a cross-lingual map, or its folder.
         extensions: Users' own factors and features.
         progress: Told of each step as it advances.
         report: Given each message, such as the counts of dropped pairs.
@@ -63,7 +70,15 @@ def train(
         return Corpus(*read_texts(first, second, languages, encoding, role), *languages)
 
     trainer = Trainer(corpus((source, target), "training"), extensions, seed, threads, progress, report)
-    trainer.monolingual = [Lines.of(text, "the monolingual text", encoding) for text in mono]
+    source_texts, target_texts = [Lines.of(text, "the monolingual source text", encoding) for text in src_mono], []
+    for text in (Lines.of(text, "the monolingual text", encoding) for text in mono):
+        if any(map(str.strip, text.lines)) and look_swapped(trainer.corpus.target.lines, text.lines, *languages):
+            report(f"Taking {text.name} as source text, since it is in the script of {languages[0]}.")
+            source_texts.append(text)
+        else:
+            target_texts.append(text)
+    trainer.source_monolingual, trainer.monolingual = source_texts, target_texts
+    trainer.lexicon = load_map(lexicon) if isinstance(lexicon, str | os.PathLike) else lexicon
     with blamed_on(origin_of(system)):
         trainer.check(config)
     model = trainer.train(config, corpus(dev, "dev") if dev else None, tune)

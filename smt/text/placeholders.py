@@ -90,7 +90,8 @@ class Marks:
 
     def read(self, text: str) -> str:
         """`text` with a character for each mark in it."""
-        parts, end = [], 0
+        parts: list[str] = []
+        end = 0
         for match in (_MARKUP if self.markup else _GAP).finditer(text):
             if not (self.is_html and match.lastgroup in ("gap", "entity")):
                 parts += self._unescaped(text[end : match.start()]), self.add(_mark_of(match))

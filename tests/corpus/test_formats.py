@@ -150,6 +150,7 @@ def test_tables_as_spreadsheets_save_them(read, name, content):
         ("a.tsv", "a\tأ\nb ب\n", "a.tsv, line 2: expected 2 cells"),
         ("a.tsv", "1\ta\tأ\n", "line 1: .* header row must name two of them en and ar"),
         ("a.tsv", "نعم\tyes\n", "swapped.*a row that says ar and en"),
+        ("a.tsv", "a\tأ\rb\tب\r", "CR alone"),
         ("a.tsv", "", "no finished translation"),
         ("a.csv", 'a,أ\n"b,ب\n', "a.csv, line 2"),
         ("a.en", "One language.\n", "give the file with its translation"),
@@ -169,6 +170,10 @@ def test_tables_as_spreadsheets_save_them(read, name, content):
 def test_faults_are_named(read, name, content, message):
     with pytest.raises(SmtError, match=message):
         read(name, content)
+
+
+def test_a_table_with_every_cell_quoted(read):
+    assert read("a.tsv", '"a"\t"أ"\n"""b"""\t"ب"\n') == [("a", "أ"), ('"b"', "ب")]
 
 
 @pytest.mark.parametrize("suffix", ["tmx", "xlf"])

@@ -204,6 +204,9 @@ def test_the_n_best_list_of_running_text_combines_its_sentences(folder):
     expected = sorted(((a.score + b.score, f"{a.text} {b.text}") for a in first for b in second), reverse=True)[:4]
     found = LineTranslator(model).n_best(Lines([" ".join(sentences)], "a"), 4)[0]
     assert [(translation.score, translation.text) for translation in found] == expected
+    assert {phrase.start for phrase in found[0].phrases} == {p.start for p in first[0].phrases} | {
+        6 + p.start for p in second[0].phrases
+    }
 
 
 def test_markup_in_plain_lines(folder):

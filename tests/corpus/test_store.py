@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
-from smt.corpus.store import Component, load_folder, save_folder
+from smt.corpus.store import Component, load_folder, save_folder, stored_in
 from smt.errors import SmtError
 
 
@@ -98,6 +98,24 @@ def test_a_save_that_is_killed_between_renames_leaves_a_folder_that_opens_and_ca
     assert load_folder(folder, "model")["part"].arrays["a"][0] == 0
     save_folder(folder, "model", parts(7))
     assert len(list(folder.iterdir())) == 4
+
+
+def test_a_failure_is_blamed_on_a_file_only_if_that_has_changed(folder):
+    def fail():
+        with stored_in(folder):
+            raise IndexError
+
+    with pytest.raises(IndexError):
+        fail()
+    manifest = json.loads((folder / "manifest.json").read_text())
+    manifest["components"]["part"]["settings"]["other"] = 1
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    with pytest.raises(SmtError, match=r"manifest\.json: damaged"):
+        fail()
+    data = (path := next(folder.glob("part.a.*"))).read_bytes()
+    path.write_bytes(data[:-9] + b"x" + data[-8:])
+    with pytest.raises(SmtError, match=f"{path.name}: damaged"):
+        fail()
 
 
 def test_users_own_files_are_never_replaced(folder, tmp_path):

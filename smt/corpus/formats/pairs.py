@@ -51,6 +51,13 @@ class Stream:
     def lines(self) -> Iterator[str]:
         return chain.from_iterable(self.batches())
 
+    def records(self) -> Iterator[str]:
+        """The lines of a format that has several, which a file saved with carriage returns alone seems not to."""
+        head, stream = self.peek()
+        if head.count(b"\r") > 1 and b"\n" not in head:
+            raise SmtError(f"{self.name}: its lines end in CR alone, as on old Macs. Save it with LF or CRLF.")
+        return stream.lines()
+
 
 def one_line(text: str) -> str:
     if "\n" in text or "  " in text or "\t" in text or "\r" in text:

@@ -49,7 +49,7 @@ def _singular_form(count: int, language: str) -> int:
 
 def read_po(stream: Stream, languages: Languages) -> Iterator[Pair]:
     """A fuzzy translation counts as empty, and an entry with plurals gives two pairs."""
-    file = _parse(list(stream.lines()), stream.name)
+    file = _parse(list(stream.records()), stream.name)
     language = language_named(file.metadata.get("Language")) or languages[1]
     if language not in languages:
         raise other_languages(stream.name, [language], languages)
@@ -67,7 +67,7 @@ class PoForm:
     """A PO file or template whose empty translations are to be filled."""
 
     def __init__(self, stream: Stream, languages: Languages) -> None:
-        self._name, self._lines = stream.name, list(stream.lines())
+        self._name, self._lines = stream.name, list(stream.records())
         file = _parse(self._lines, stream.name)
         self._language, self._header = languages[1], file.metadata
         if (language := language_named(file.metadata.get("Language"))) not in ("", "language", self._language):

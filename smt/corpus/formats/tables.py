@@ -11,26 +11,28 @@ from smt.errors import SmtError
 _ROLES = ("source", "src"), ("target", "tgt", "trg", "translation"), ("document", "doc", "docid")
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _MOST_TITLE_ROWS = 5
+_SAMPLE = 50  # lines that show how a table is written
 
 
 def read_tsv(stream: Stream, languages: Languages) -> Iterator[Pair]:
     """Quotation marks are text, except around a cell in which a spreadsheet has doubled them, or around every cell."""
+    lines = stream.records()
+    head = list(islice(lines, _SAMPLE))
+    cells = [cell for line in head for cell in line.split("\t") if cell.strip()]
+    all_quoted = len(cells) > 2 and all(map(_QUOTED.fullmatch, cells))
 
-    def cells(line: str) -> list[str]:
-        row = line.split("\t")
-        if '"' not in line:
-            return row
-        quoted = [_QUOTED.fullmatch(cell) for cell in row]
-        return [q[1].replace('""', '"') if q and '""' in q[1] else cell for q, cell in zip(quoted, row, strict=True)]
+    def unquoted(cell: str) -> str:
+        quoted = _QUOTED.fullmatch(cell)
+        return quoted[1].replace('""', '"') if quoted and (all_quoted or '""' in quoted[1]) else cell
 
-    rows = ((number, cells(line)) for number, line in enumerate(stream.lines(), 1))
-    return _pairs(rows, stream.name, languages, "tabs")
+    rows = (list(map(unquoted, line.split("\t"))) if '"' in line else line.split("\t") for line in chain(head, lines))
+    return _pairs(enumerate(rows, 1), stream.name, languages, "tabs")
 
 
 def read_csv(stream: Stream, languages: Languages) -> Iterator[Pair]:
-    lines = (f"{line}\n" for line in stream.lines())
-    head = list(islice(lines, 50))
-    # The delimiter is the one that parts most rows in two, or failing that into most cells.
+    lines = (f"{line}\n" for line in stream.records())
+    head = list(islice(lines, _SAMPLE))
+    # The delimiter is the one that most rows have; a comma, which text has too, loses a tie.
     bare = [_QUOTED.sub("", line) for line in head]
     delimiter = max(",;\t", key=lambda mark: (sum(mark in line for line in bare), mark != ","))
     reader = csv.reader(chain(head, lines), delimiter=delimiter, strict=True)
@@ -49,7 +51,6 @@ def _pairs(rows: Iterable[tuple[int, list[str]]], name: str, languages: Language
     top = next((place for place, (_, row) in enumerate(head) if any(map(str.strip, row[1:]))), 0)
     header = head[top][1] if head else []
     columns = _columns(header, languages)
-    all_quoted = bool(columns) and header[0].startswith('"')
     width = len(header) if columns else 2
     for number, row in chain(head[top + 1 :] if columns else head, filled):
         if len(row) < 2 or any(map(str.strip, row[width:])):
@@ -58,10 +59,7 @@ def _pairs(rows: Iterable[tuple[int, list[str]]], name: str, languages: Language
                 f"{name}, line {number}: expected {width} cells separated by {delimiter}, found {len(row)}. {remedy}. "
                 f"Among more columns, a header row must name two of them {languages[0]} and {languages[1]}."
             )
-        cells = [row[column] if column < len(row) else "" for column in columns or (0, 1)]
-        if all_quoted:
-            cells = [quoted[1] if (quoted := _QUOTED.fullmatch(cell)) else cell for cell in cells]
-        yield Pair(*map(one_line, cells))
+        yield Pair(*(one_line(row[column]) if column < len(row) else "" for column in columns or (0, 1)))
 
 
 def _columns(header: Sequence[str], languages: Languages) -> list[int]:
