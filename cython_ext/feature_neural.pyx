@@ -175,7 +175,7 @@ cdef class NeuralFeature(Feature):
             row = row_of(self.target_rows, option.words[i])
             memo.score += self.score_word(history, min(step.start + self.centres[i], self.length - 1), row)
             history = history << ROW_BITS | row
-        memo.state = mix(0, history) >> 33
+        memo.state = mix(0, history) >> 33 | 1  # the empty hypothesis has 0
         return 0
 
     cdef float extend(self, const Step* step, i32* state, float* values) except? -1 nogil:

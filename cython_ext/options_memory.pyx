@@ -44,6 +44,7 @@ cdef class MemoryOptions(OptionSource):
     cdef const i32[::1] pairing
     cdef const i32[:, ::1] words, links
     cdef float rewards[3]
+    cdef bint is_strict             # the match's unlinked words may not be left out
     cdef vector[i32] first_link     # by source word of the match, into `links`
     cdef vector[i32] links_before   # by target word, how many links the words before it have
 
@@ -61,7 +62,8 @@ cdef class MemoryOptions(OptionSource):
     cdef int load(self, hint, i32 length) except -1:
         cdef i32 i, source_length = hint.source_length
         self.pairing, self.words, self.links = hint.pairing, hint.words, hint.links
-        self.rewards = [hint.share, hint.share * hint.similarity, hint.share * hint.similarity ** 4]
+        share, self.is_strict = hint.share * hint.authority, hint.authority > 1
+        self.rewards = [share, share * hint.similarity, share * hint.similarity ** 4]
         if self.pairing.shape[0] != length or self.words.shape[0] != self.scorer.target_factors:
             raise ValueError("a hint does not fit its sentence")
         self.first_link.assign(source_length + 1, 0)
@@ -110,8 +112,14 @@ cdef class MemoryOptions(OptionSource):
                 self.add_new(&s, chart)
         return 0
 
+    cdef i32 usual_length(self, const Stretch* s) noexcept nogil:
+        """An unlinked word goes with the phrase after it, or at the end of the sentence with the one before."""
+        return (s.highest if s.highest == self.words.shape[1] else s.high) - s.lowest
+
     cdef bint agrees(self, const Option* option, const Stretch* s) noexcept nogil:
         cdef i32 low
+        if self.is_strict and option.length != self.usual_length(s):
+            return False
         for low in range(max(s.lowest, s.high - option.length), min(s.low, s.highest - option.length) + 1):
             if memcmp(option.words, &self.words[0, low], option.length * sizeof(i32)) == 0:
                 return True
@@ -145,8 +153,7 @@ cdef class MemoryOptions(OptionSource):
             option.estimate += gain
 
     cdef int add_new(self, const Stretch* s, Chart chart) except -1 nogil:
-        """An unlinked word goes with the phrase after it, or at the end of the sentence with the one before."""
-        cdef i32 length = (s.highest if s.highest == self.words.shape[1] else s.high) - s.lowest
+        cdef i32 length = self.usual_length(s)
         cdef Option* option = self.scorer.new_option(length, chart.arena)
         cdef i32 i, first = self.first_link[s.start + s.shift]
         cdef u8* links

@@ -61,6 +61,7 @@ class Hint:
         pairing: For each word of the sentence, the place of its equal among the match's `source_length` words, or -1.
         words: (target factors, length) The match's translation.
         links: (links, 2) The match's own, sorted.
+        authority: Multiplies what an option earns by agreeing with it. Above 1, it must keep unlinked words too.
     """
 
     similarity: float
@@ -69,6 +70,7 @@ class Hint:
     source_length: int
     words: Ids
     links: Ids
+    authority: float = 1.0
 
 
 @dataclass(frozen=True)

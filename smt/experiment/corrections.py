@@ -27,10 +27,10 @@ def with_corrections(pipeline: Pipeline, corpus: Corpus, threads: int | None = N
             f"{corpus.source.name} and {corpus.target.name} hold no pair with both sides. Give at least one."
         )
     archive = memory.archive + Archive.of(corpus.source.lines, pipeline.target_reader.plain(corpus.target))
-    examples = memory.examples and memory.examples + _examples(
-        pipeline, corpus, memory.examples, len(memory.archive), threads
-    )
-    return replace(memory, archive=archive, examples=examples)
+    examples, first = memory.examples, len(memory.archive)
+    if examples:
+        examples = examples.revised(_examples(pipeline, corpus, examples, first, threads), archive.superseded(first))
+    return replace(memory, archive=archive, examples=examples, corrections=memory.corrections + len(corpus.source))
 
 
 def _examples(pipeline: Pipeline, corpus: Corpus, stored: Examples, first: int, threads: int | None) -> Examples:

@@ -13,6 +13,8 @@ from smt.phrases.memory import Archive, Examples
 
 _KIND, _VERSION = "memory", 1
 _SHARPNESS = 12.0  # a match that is a tenth less similar has e**-1.2 of the share
+_CORRECTION_LEAD = 0.25  # a reviser's pair that is all but equal counts as this much more similar,
+_CORRECTION_AUTHORITY = 25.0  # and must outweigh tables and language models that never saw its wording
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,12 @@ class Match:
 
 @dataclass(frozen=True)
 class Memory:
+    """The last `corrections` pairs of the archive came after training."""
+
     settings: MemorySettings
     archive: Archive
     examples: Examples | None
+    corrections: int = 0
 
     def exact_matches(self, lines: Sequence[str]) -> list[Match | None]:
         numbers = self.archive.find(lines) if self.settings.exact else [None] * len(lines)
@@ -57,10 +62,19 @@ class Memory:
         if (examples := self.examples) is None:
             return [], None
         words = examples.source.vocabulary.lookup(sentence.tokens[0])
-        found = examples.finder.nearest(words, self.settings.similarity)[: self.settings.matches]
-        if not found:
+        nearest = examples.finder.nearest(words, self.settings.similarity)
+        if not nearest:
             return [], None
-        shares = [math.exp(_SHARPNESS * similarity) for _, similarity in found]
+
+        def force(row: int, similarity: float) -> float:
+            """Near 1 for a correction of nearly this sentence, and 0 for a training pair."""
+            return similarity**4 if examples.origins[row] >= len(self.archive) - self.corrections else 0
+
+        def standing(match: tuple[int, float]) -> float:
+            return match[1] + _CORRECTION_LEAD * force(*match)
+
+        found = sorted(nearest, key=standing, reverse=True)[: self.settings.matches]
+        shares = [math.exp(_SHARPNESS * standing(match)) for match in found]
         hints = []
         for (row, similarity), share in zip(found, shares, strict=True):
             start, end = examples.target[0].offsets[row : row + 2].tolist()
@@ -71,17 +85,20 @@ class Memory:
             links = examples.links.pairs[examples.links.offsets[row] : examples.links.offsets[row + 1]]
             length = int(examples.source.offsets[row + 1] - examples.source.offsets[row])
             pairing = examples.finder.pairing(words, row)
-            hints.append(Hint(similarity, share / sum(shares), pairing, length, np.stack(target), links))
-        return hints, Match(*self.archive.pair(int(examples.origins[found[0][0]])), found[0][1], False)
+            authority = 1 + _CORRECTION_AUTHORITY * force(row, similarity)
+            hints.append(Hint(similarity, share / sum(shares), pairing, length, np.stack(target), links, authority))
+        return hints, Match(*self.archive.pair(int(examples.origins[nearest[0][0]])), nearest[0][1], False)
 
     def pack(self) -> dict[str, Component]:
-        components = {_KIND: Component(_KIND, _VERSION, settings=asdict(self.settings)), "archive": self.archive.pack()}
+        settings = {"memory": asdict(self.settings), "corrections": self.corrections}
+        components = {_KIND: Component(_KIND, _VERSION, settings=settings), "archive": self.archive.pack()}
         return components | ({"examples": self.examples.pack()} if self.examples else {})
 
     @classmethod
     def unpack(cls, components: Mapping[str, Component]) -> "Memory | None":
         if _KIND not in components:
             return None
-        settings = MemorySettings(**components[_KIND].expect(_KIND, _VERSION).settings)
+        stored = components[_KIND].expect(_KIND, _VERSION).settings
         examples = Examples.unpack(components["examples"]) if "examples" in components else None
-        return cls(settings, Archive.unpack(components["archive"]), examples)
+        archive = Archive.unpack(components["archive"])
+        return cls(MemorySettings(**stored["memory"]), archive, examples, stored["corrections"])

@@ -140,8 +140,11 @@ class Pipeline:
                     words[target] = self.typist.numbers.write(item.typed[source])
 
         def typed(start: int, end: int, first: int, last: int, origin: int) -> list[str]:
-            if origin == Origin.GIVEN and (key := (start, *ids[first:last])) in item.terms:
-                return [item.terms[key]]
+            if origin == Origin.GIVEN:
+                if (key := (start, *ids[first:last])) in item.terms:
+                    return [item.terms[key]]
+                if item.guesses[key][0] == "name":
+                    return [word.capitalize() for word in words[first:last]]
             tokens = self.typist.spell([word for word in words[first:last] if word not in SLOTS], item.typed[start:end])
             if origin == Origin.UNKNOWN and self.unknown == "mark":
                 return [token.join(MARKS) if is_word(token) else token for token in tokens]

@@ -1,8 +1,9 @@
 """Turns a batch's unknown words into options for the search, or has them dropped or marked."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
+from itertools import filterfalse
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from smt.corpus.vocabulary import UNKNOWN
 from smt.decode import Given
 from smt.experiment.guesser import Guess, Guesser, is_word
+from smt.text.clitics import role_of
 
 if TYPE_CHECKING:
     from smt.experiment.pipeline import Input, Pipeline
@@ -37,6 +39,15 @@ def _surest_first(guesses: Sequence[Guess], guesser: Guesser) -> list[Guess]:
     return sorted(offered, key=guesser.confidence, reverse=True)
 
 
+def _tokens(guesses: Set[Guess], pipeline: "Pipeline") -> dict[Guess, list[str]]:
+    """A word from the lexicon loses its clitics, which belong to the text that it came from. A name stays whole."""
+    tokens = {guess: guess.word.split() for guess in sorted(guesses)}
+    if raw := [guess for guess in tokens if guess.kind == "lexicon"]:
+        pieces = pipeline.target_reader.phrases([guess.word for guess in raw]).surface.sentences()
+        tokens |= {guess: list(filterfalse(role_of, words)) for guess, words in zip(raw, pieces, strict=True)}
+    return tokens
+
+
 def with_guesses(
     inputs: Sequence["Input"], pipeline: "Pipeline", column: int, threads: int | None
 ) -> Iterator["Input"]:
@@ -51,10 +62,7 @@ def with_guesses(
     guesses = {
         key: _surest_first(found, guesser) for key, found in zip(words, guesser.guesses(words, threads), strict=True)
     }
-    # A name stays in one piece, whatever clitics it seems to have.
-    texts = list(dict.fromkeys(guess.word for found in guesses.values() for guess in found if guess.kind == "lexicon"))
-    pieces = dict(zip(texts, pipeline.target_reader.phrases(texts).surface.sentences(), strict=True)) if texts else {}
-    spelt = {g: pieces[g.word] if g.kind == "lexicon" else g.word.split() for found in guesses.values() for g in found}
+    spelt = _tokens({guess for found in guesses.values() for guess in found}, pipeline)
     factors = dict(zip(spelt, pipeline.target.with_factors(spelt.values()), strict=True)) if spelt else {}
     for item, places in zip(inputs, keys, strict=True):
         given, kinds = list(item.sentence.given), dict(item.guesses)

@@ -80,6 +80,11 @@ class Archive:
 
         return [newest(line, self.numbers[start:end]) for line, (start, end) in zip(lines, bounds, strict=True)]
 
+    def superseded(self, first: int) -> Offsets:
+        """The pairs whose source comes again later, in pair `first` or a newer one."""
+        newest = self.numbers[np.searchsorted(self.keys, self.keys, side="right") - 1]
+        return self.numbers[(newest >= first) & (newest != self.numbers)]
+
     def pack(self) -> Component:
         return Component("archive", _VERSION, vars(self))
 
@@ -110,12 +115,15 @@ class Examples:
         postings.sort()
         return cls(source, target, links, origins, postings[np.diff(postings, prepend=~postings[:1]) != 0])
 
-    def __add__(self, newer: "Examples") -> "Examples":
+    def revised(self, newer: "Examples", superseded: Offsets) -> "Examples":
+        """These and the newer ones, without those that come from the Archive's `superseded` pairs."""
+        origins = np.concatenate([self.origins, newer.origins])
+        kept = ~np.isin(origins, superseded)
         return Examples.of(
-            self.source + newer.source,
-            [old + new for old, new in zip(self.target, newer.target, strict=True)],
-            self.links + newer.links,
-            np.concatenate([self.origins, newer.origins]),
+            (self.source + newer.source).select(kept),
+            [(old + new).select(kept) for old, new in zip(self.target, newer.target, strict=True)],
+            (self.links + newer.links).select(kept),
+            origins[kept],
         )
 
     @cached_property

@@ -9,11 +9,11 @@ import pytest
 
 import smt
 
-PRESETS = ["surface", "pos", "generation", "morphology", "backoff", "classes"]
+PRESETS = ["surface", "pos", "generation", "morphology", "backoff", "classes", "best"]
 ODD = ["yes | no", "a|b", "|||", "<s>", "</s>", "<unk>", "&amp;", "[1]", "c++", "+5"]
 
 
-@pytest.fixture(scope="module", params=["surface", "pos", "generation"])
+@pytest.fixture(scope="module", params=["surface", "pos", "generation", "best"])
 def model(request, sample_model):
     return smt.load(sample_model(request.param))
 
@@ -38,7 +38,9 @@ def test_each_line_gets_one_answer(model):
 
 
 @pytest.mark.parametrize("word", ["McKinsey", "٣٫٥", "3.5", "1,250", "A/RES/75/1", "https://un.org/En", *ODD[1:]])
-def test_an_unknown_word_is_copied_as_typed(model, word):
+@pytest.mark.parametrize("system", ["surface", "pos", "generation"])
+def test_an_unknown_word_is_copied_as_typed(sample_model, system, word):
+    model = smt.load(sample_model(system))
     ((best,),) = model.n_best([f"The committee adopted the {word} report."], 1)
     assert word in best.text.removesuffix(".").split()
     assert best.unknown == [word]
@@ -79,7 +81,7 @@ def test_output_is_typed_as_the_training_text_is():
 def test_a_number_keeps_its_value_although_training_changes_it():
     source, target = ["article 7", "article 8", "7", "article"], ["المادة 9", "المادة 8", "9", "المادة"]
     assert smt.train(source, target, system="surface").translate("article 7") == "المادة 7"
-    careless = smt.train(source, target, system={"base": "surface", "protect_numbers": False})
+    careless = smt.train(source, target, system={"base": "surface", "numbers": {"protect": False}})
     assert careless.translate("article 7") == "المادة 9"
 
 
