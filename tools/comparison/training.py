@@ -1,20 +1,25 @@
-"""Untuned surface training beside the fastest pipeline of the peers, for benchmark.py.
+"""Untuned surface training, whole and stage by stage, beside the fastest pipeline of the peers.
 
 The peers are spared what they have only slow scripts for: they start from clean tokens, and are given their lexical
-tables. Their steps run two at a time on uncompressed files. `smt train` starts from raw text.
+tables. Their steps run two at a time on uncompressed files. `smt train` starts from raw text. Each of our stages alone
+reads the same files as the peers' programs, and ends with a stored model.
 """
 
+import shlex
 import shutil
-from concurrent.futures import ProcessPoolExecutor
+import sys
 from itertools import compress
 from pathlib import Path
 
-from benchmark_runs import SMT, THREADS, Cost, Shell, probing_table
+from benchmark_runs import SMT, THREADS, Cost, Shell, probing_table, quoted
+
+from comparison.bench import Bench, Rows, apart, row
 
 _SORT = "LC_ALL=C sort -S 1G -T . --parallel=1"
+_OUR_STAGE = f"{shlex.quote(sys.executable)} -P {quoted(Path(__file__).with_name('stages.py').resolve())}"
 
 
-def write_tokens(folder: Path) -> None:
+def write_tokens(data: Path, folder: Path) -> None:
     """The pairs that `smt train` keeps, in the tokens that it makes."""
     from smt.corpus.cleaning import CleanSettings, clean
     from smt.corpus.files import write_lines
@@ -22,7 +27,7 @@ def write_tokens(folder: Path) -> None:
     from smt.experiment.reader import Reader
     from smt.moses.escape import escape
 
-    texts = [Reader(lang).words(Lines.of(folder.parent / f"train.{lang}", "")).surface for lang in ("en", "ar")]
+    texts = [Reader(lang).words(Lines.of(data / f"train.{lang}", "")).surface for lang in ("en", "ar")]
     kept = clean(texts[0].lengths, texts[1].lengths, CleanSettings()).kept
     source, target = (list(compress(map(" ".join, text.map_types(escape).sentences()), kept)) for text in texts)
     write_lines(folder / "en", source)
@@ -30,28 +35,31 @@ def write_tokens(folder: Path) -> None:
     write_lines(folder / "pairs", map(" ||| ".join, zip(source, target, strict=True)))
 
 
-def train_ours(shell: Shell) -> Cost:
-    return shell.run(f"{SMT} train ../train.en ../train.ar -o model --system surface --no-tune --threads {THREADS}")
-
-
-def train_peers(shell: Shell) -> dict[str, Cost]:
+def compare(bench: Bench) -> Rows:
+    shell = bench.shell("training")
     shell.folder.mkdir(exist_ok=True)
-    with ProcessPoolExecutor(1) as pool:
-        pool.submit(write_tokens, shell.folder).result()
-    aligning = [
-        shell.run("fast_align -i pairs -dov > forward", "fast_align -i pairs -dov -r > reverse"),
-        shell.run("atools -i forward -j reverse -c grow-diag-final-and > links"),
-    ]
+    apart(write_tokens, bench.output, shell.folder)
+    aligning = Cost.total(
+        [
+            shell.run("fast_align -i pairs -dov > forward", "fast_align -i pairs -dov -r > reverse"),
+            shell.run("atools -i forward -j reverse -c grow-diag-final-and > links"),
+        ]
+    )
     shell.run(f"{SMT} extract en ar links -o lexical --max-length 1")
     modelling = shell.run("lmplz -o 5 -S 1G -T . --discount_fallback < ar > lm.arpa; build_binary lm.arpa lm.bin")
-    costs = {
-        "fast_align and atools": Cost.total(aligning),
-        "lmplz and build_binary": modelling,
-        "extract, sort and score": Cost.total(_phrase_tables(shell)),
-        "CreateProbingPT": shell.run(probing_table("cat phrases", "gzip -dc orientations.*.gz", 6, cached=0)),
-    }
+    scoring = _phrase_tables(shell)
+    tables = Cost.total([*scoring, shell.run(probing_table("cat phrases", "gzip -dc orientations.*.gz", 6, cached=0))])
+    train = f"{SMT} train ../train.en ../train.ar -o model --system surface --no-tune --threads {THREADS}"
+    rows = {}
+    for peer_name, peer, name, command in [
+        ("fast_align, atools", aligning, "smt align", f"{SMT} align pairs --threads {THREADS} > our-links"),
+        ("lmplz, build_binary", modelling, "our language model", f"{_OUR_STAGE} lm {THREADS}"),
+        ("extract, score, CreateProbingPT", tables, "our tables", f"{_OUR_STAGE} tables {THREADS}"),
+        ("all those peers", Cost.total([aligning, modelling, tables]), "smt train", train),
+    ]:
+        rows |= {peer_name: row(peer), name: row(shell.run(command), peer)}
     shutil.rmtree(shell.folder)
-    return costs
+    return rows
 
 
 def _phrase_tables(shell: Shell) -> list[Cost]:

@@ -1,6 +1,6 @@
 """Time phrase extraction, and writing and reading its text tables.
 
-python tools/bench_phrases.py SRC TGT ALIGNMENT [--threads N] [--reordering MODEL] [--text]
+python tools/benchmark_phrases.py SRC TGT ALIGNMENT [--threads N] [--reordering MODEL] [--text]
 """
 
 import argparse

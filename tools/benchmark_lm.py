@@ -1,6 +1,6 @@
 """Time estimating, querying, writing and reading a language model, and KenLM's programs beside it.
 
-python tools/bench_lm.py TEXT [--order N] [--threads N] [--peers FOLDER]
+python tools/benchmark_lm.py TEXT [--order N] [--threads N] [--peers FOLDER]
 """
 
 import argparse
@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from bench_phrases import timed
+from benchmark_phrases import timed
 
 from smt.corpus.files import read_lines
 from smt.corpus.text import Text
