@@ -15,7 +15,6 @@ from smt.decode.results import NBest
 from smt.decode.sentence import Sentence
 from smt.errors import SmtError
 
-_FORCED_BEAM = 50_000
 _NO_THRESHOLD = 1e30
 
 
@@ -33,14 +32,18 @@ class Goal:
 
     Attributes:
         offered: By word of the goal, whether some option writes it there.
-        usable: By source word, whether it has an option that occurs in the goal.
+        usable: By source word, 1 plus the last place in the goal at which one of its options begins, or 0.
         reached: By count, whether some hypothesis wrote just that many of the goal's words.
     """
 
     def __init__(self, words: Ids, marks: Hashes, source_marks: Hashes) -> None:
         self.words, self.marks, self.source_marks = words, marks, source_marks
-        self.offered, self.usable = np.zeros(len(words), np.uint8), np.zeros(len(source_marks), np.uint8)
+        self.offered, self.usable = np.zeros(len(words), np.uint8), np.zeros(len(source_marks), np.int32)
         self.reached = np.eye(1, len(words) + 1, dtype=np.uint8)[0]
+
+    @property
+    def has_options(self) -> bool:
+        return bool(self.offered.all() and self.usable.all())
 
 
 class _Probe(Feature):
@@ -82,13 +85,13 @@ def options_of(decoder: Decoder, phrase: Sentence) -> list[Option]:
 
 
 class ForcedDecoder:
-    """Searches, without pruning, those of a decoder's translations that have given words. It serves one thread."""
+    """Searches those of a decoder's translations that have given words, with no pruning but the `beam`. One thread's."""
 
     _goal: Goal
 
-    def __init__(self, decoder: Decoder) -> None:
+    def __init__(self, decoder: Decoder, beam: int) -> None:
         forcing = _Forcing("", lambda: self._goal)
-        self._decoder = forcing.added_to(decoder, algorithm="stack", beam=_FORCED_BEAM, threshold=_NO_THRESHOLD)
+        self._decoder = forcing.added_to(decoder, algorithm="stack", beam=beam, threshold=_NO_THRESHOLD)
 
     def decode(self, sentence: Sentence, goal: Goal) -> NBest | None:
         """The best way to the goal, if there is one."""

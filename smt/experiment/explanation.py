@@ -11,7 +11,7 @@ import numpy as np
 from smt.arrays import Hashes
 from smt.corpus.files import require_same_length
 from smt.corpus.text import Text
-from smt.decode import Decoder, NBest
+from smt.decode import Decoder, NBest, Sentence
 from smt.decode.features import Translation as TranslationStep
 from smt.decode.probes import ForcedDecoder, Goal
 from smt.experiment.lines import Lines
@@ -24,11 +24,16 @@ from smt.text.slots import SLOTS
 Verdict = Literal["produced", "scored lower", "lost in search", "unreachable"]
 _ROUNDING = 1e-5  # the search sums in single precision
 _FAR = 20  # a distortion limit that seldom binds
+_MORE_OPTIONS, _LONGER_JUMPS = "limit = 0 for its translation table", f"a distortion limit of {_FAR}"
+_VERDICT_BEAM, _REMEDY_BEAM = 50_000, 1000
 
 
 @dataclass(frozen=True)
 class Phrase:
-    """A phrase pair as typed, and as the decoder's tokens by factor. It translates source tokens `start` to `end`."""
+    """A phrase pair as typed, and as the decoder's tokens by factor. It translates source tokens `start` to `end`.
+
+    `origin` is a PhrasePair's or, for an unknown word, its `handling`.
+    """
 
     start: int
     end: int
@@ -59,7 +64,7 @@ class Diagnosis:
         reached: How many of them, from the start, the model can write.
         unwritten: Those that no option for this sentence writes.
         untranslated: The source tokens of which no option occurs in the reference.
-        remedy: The settings with which the model would reach it, if there are any.
+        remedy: The settings with which the model would reach it, if any were found.
     """
 
     text: str
@@ -94,7 +99,7 @@ class Explainer:
         """One for each line. A blank line or reference gets no diagnosis."""
         pipeline = self._model.pipeline
         tokens = pipeline.analyse(source)
-        inputs = pipeline.prepare(tokens, self._glossary)
+        inputs = self._model.prepare(tokens, self._glossary, threads=1)
         if references is not None:
             require_same_length({source.name: source, references.name: references})
             target = pipeline.read_pairs(source, references)[1]
@@ -115,7 +120,7 @@ class Explainer:
         words = [v.spell(ids) for v, ids in zip(item.sentence.target, found.words.T.tolist(), strict=True)]
         phrases = [
             Phrase(
-                *(start, end, pair.source, pair.target, pair.origin),
+                *(start, end, pair.source, pair.target, pair.handling or pair.origin),
                 {name: run[start:end] for name, run in zip(pipeline.source.factors, item.sentence.tokens, strict=True)},
                 {name: run[first:last] for name, run in zip(pipeline.target.factors, words, strict=True)},
             )
@@ -133,29 +138,30 @@ class Explainer:
         if forced:
             better = forced.score > best.score + _ROUNDING * (1 + abs(best.score))
             return Diagnosis(text, "lost in search" if better else "scored lower", tokens, forced, len(tokens))
-        diagnosis = Diagnosis(
-            *(text, "unreachable", tokens, None),
-            int(np.flatnonzero(goal.reached)[-1]),
-            list(compress(tokens, goal.offered == 0)),
-            list(compress(item.typed, goal.usable == 0)),
-        )
-        remedies = (name for name, decoder in self._loosened.items() if decoder.decode(item.sentence, goal))
-        return replace(diagnosis, remedy=next(remedies, None))
+        reached = int(np.flatnonzero(goal.reached)[-1])
+        lacking = list(compress(tokens, goal.offered == 0)), list(compress(item.typed, goal.usable == 0))
+        return Diagnosis(text, "unreachable", tokens, None, reached, *lacking, self._remedy(item.sentence, goal))
+
+    def _remedy(self, sentence: Sentence, goal: Goal) -> str | None:
+        """Longer jumps take long to try, and are no use while a word lacks options."""
+        unlimited, far, both = self._loosened
+        needs_options = not goal.has_options
+        if unlimited.decode(sentence, goal):
+            return _MORE_OPTIONS
+        if not needs_options and far.decode(sentence, goal):
+            return _LONGER_JUMPS
+        return f"{_MORE_OPTIONS} and {_LONGER_JUMPS}" if goal.has_options and both.decode(sentence, goal) else None
 
     @cached_property
     def _forced(self) -> ForcedDecoder:
-        return ForcedDecoder(self._model.decoder)
+        return ForcedDecoder(self._model.decoder, _VERDICT_BEAM)
 
     @cached_property
-    def _loosened(self) -> dict[str, ForcedDecoder]:
+    def _loosened(self) -> list[ForcedDecoder]:
         decoder = self._model.decoder
         unlimited, far = without_limits(decoder), replace(decoder.settings, distortion_limit=_FAR)
-        options, distortion = "limit = 0 for its translation table", f"a distortion limit of {_FAR}"
-        return {
-            options: ForcedDecoder(unlimited),
-            distortion: ForcedDecoder(Decoder(decoder.model, decoder.weights, far)),
-            f"{options} and {distortion}": ForcedDecoder(Decoder(unlimited.model, decoder.weights, far)),
-        }
+        jumping = (Decoder(model, decoder.weights, far) for model in (decoder.model, unlimited.model))
+        return [ForcedDecoder(loosened, _REMEDY_BEAM) for loosened in (unlimited, *jumping)]
 
 
 def without_limits(decoder: Decoder) -> Decoder:

@@ -122,7 +122,11 @@ def _diagnosis(view: Diagnosis, best: Derivation) -> Iterator[str]:
             yield f"No option writes: {' '.join(view.unwritten)}"
         if view.untranslated:
             yield f"No option occurs in the reference for: {' '.join(view.untranslated)}"
-        yield f"It could with {view.remedy}." if view.remedy else "More options and longer jumps would not reach it."
+        yield (
+            f"It could with {view.remedy}."
+            if view.remedy
+            else "A search with more options and longer jumps failed too."
+        )
     elif view.verdict != "produced":
         scores = [(name, value, forced.weighted[name]) for name, value in best.weighted.items()]
         scores = [*sorted(scores, key=lambda row: row[2] - row[1]), ("score", best.score, forced.score)]
