@@ -24,7 +24,7 @@ _STAGES: dict[str, tuple[Callable[[Bench], Rows], str]] = {
         "fast_align atools lmplz build_binary extract score consolidate lexical-reordering-score CreateProbingPT",
     ),
     "decoding": (decoding.compare, _MOSES2),
-    "tuning": (tuning.compare, f"{_MOSES2} mert-moses.pl mert extractor"),
+    "tuning": (tuning.compare, f"{_MOSES2} mert-moses.pl mert extractor pro"),
     "best": (factored.compare_best, f"{_MOSES2} lmplz extract-singletons.perl generateSequences"),
     "generation": (factored.compare_generation, "moses"),
 }
