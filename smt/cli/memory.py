@@ -42,7 +42,7 @@ def remove(
     extensions: Extensions = None,
     quiet: Quiet = False,
 ) -> None:
-    """Store a model without its memory, which holds the training text's whole sentences."""
+    """Store a model without its memory. Its tables still hold the training text, as docs/privacy.md explains."""
     from smt.experiment.extensions import load_extensions
     from smt.experiment.model import load
 

@@ -22,6 +22,7 @@ from smt.errors import SmtError
 FORMAT = 1
 MANIFEST = "manifest.json"
 _ARRAY_FILES = f"*.*.{'[0-9a-f]' * 8}.npy"
+_SMALL = 4096  # bytes of an array that opening checks in full, since it reads a page anyway
 _FAULTS = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 _RESTORE = "Restore it from a copy, or train again."
 _UPGRADE = "Upgrade factored-smt to open it."
@@ -205,6 +206,8 @@ def _map_array(folder: Path, entry: Mapping[str, Any]) -> Array:
         array: Array = np.load(path, mmap_mode="r", allow_pickle=False)
         if array.dtype.str != entry["dtype"] or list(array.shape) != entry["shape"]:
             raise ValueError(f"it holds {array.dtype.str} {list(array.shape)}, not {entry['dtype']} {entry['shape']}")
+        if array.nbytes <= _SMALL and _stamp(array) != entry["crc32"]:
+            raise ValueError("it is damaged, as its checksum shows")
     except Exception as error:  # numpy reports a damaged header in many ways
         reason = getattr(error, "strerror", None) or str(error)[:80]
         raise SmtError(f"{path}: is not the file that the manifest lists ({reason}). {_RESTORE}") from None

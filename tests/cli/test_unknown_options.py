@@ -11,7 +11,7 @@ def test_a_lexicon_is_trained_in_and_its_guesses_can_be_refused(smt_cli, tmp_pat
     pairs = [("giraffe", "زرافة"), *((f"w{n}", f"ك{n}") for n in range(40))]
     vectors = np.random.default_rng(0).normal(size=(len(pairs), 16))
     sides = [Embeddings.of(words, vectors) for words in zip(*pairs, strict=True)]
-    save_map(learn_map(*sides, "supervised", pairs[1:]), tmp_path / "map")
+    save_map(tmp_path / "map", learn_map(*sides, "supervised", pairs[1:]))
     write_lines(tmp_path / "a.tsv", ["water\tالمياه"])
     smt_cli("train", "a.tsv", "-o", "model", "--system", "surface", "--lexicon", "map", cwd=tmp_path)
 

@@ -123,7 +123,8 @@ def test_xliff_gives_only_finished_translations(read):
 def test_po_with_plurals_fuzzy_and_obsolete_entries(read):
     forms = "".join(f'msgstr[{n}] "{form}"\n' for n, form in enumerate(["صفر", "ملف", "ملفان", "ملفات", "م", "م"]))
     content = (
-        'msgid ""\nmsgstr "Language: ar_EG\\n"\n\n#no space\nmsgctxt "menu"\nmsgid ""\n"a\\n"\n"b\u2028c"\nmsgstr "أ"\n\n'
+        'msgid ""\nmsgstr "Language: ar_EG\\n"\n\n#no space\n'
+        'msgctxt "menu"\nmsgid ""\n"a\\n"\n"b\u2028c"\nmsgstr "أ"\n\n'
         f'#,fuzzy\nmsgid "d"\nmsgstr "د"\n\nmsgid "file"\nmsgid_plural "files"\n{forms}\n#~ msgid "e"\n#~ msgstr "ي"\n'
     )
     assert read("a.po", content) == [("a b c", "أ"), ("d", ""), ("file", "ملف"), ("files", "ملفات")]

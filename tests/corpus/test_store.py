@@ -116,6 +116,8 @@ def test_a_failure_is_blamed_on_a_file_only_if_that_has_changed(folder):
     path.write_bytes(data[:-9] + b"x" + data[-8:])
     with pytest.raises(SmtError, match=f"{path.name}: damaged"):
         fail()
+    with pytest.raises(SmtError, match=f"{path.name}: .*damaged"):
+        load_folder(folder, "model")
 
 
 def test_users_own_files_are_never_replaced(folder, tmp_path):
