@@ -10,6 +10,7 @@ import typer
 from smt.cli.options import Encoding, Extensions, Input, Json, ModelFolder, Output, Quiet, require_apart, say
 
 app = typer.Typer()
+_LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # for some readers
 
 
 @app.command()
@@ -94,4 +95,4 @@ def explain(
 def _json_line(view: object) -> str:
     import json
 
-    return json.dumps(view, ensure_ascii=False, default=vars)
+    return json.dumps(view, ensure_ascii=False, default=vars).translate(_LINE_ENDS)

@@ -1,12 +1,16 @@
 """`smt serve`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
 from smt.cli.options import Encoding, Extensions, ModelFolder, Quiet, Threads, say
+from smt.cli.translate import Unknown
 from smt.errors import SmtError
+
+if TYPE_CHECKING:
+    from smt.experiment.unknown_words import Handling
 
 app = typer.Typer()
 
@@ -21,6 +25,7 @@ def serve(
     ] = None,
     max_characters: Annotated[int, typer.Option(min=1, help="The most in one request.")] = 20_000,
     max_queue: Annotated[int, typer.Option(min=1, help="The most requests in hand at once.")] = 128,
+    unknown: Annotated[Unknown, typer.Option(case_sensitive=False, help="As for `smt translate`.")] = Unknown.GUESS,
     markup: Annotated[bool, typer.Option("--markup", help="Keep tags and placeholders in plain text too.")] = False,
     glossary: Annotated[Path | None, typer.Option(help="As for `smt translate`.")] = None,
     extensions: Extensions = None,
@@ -43,7 +48,7 @@ def serve(
 
     settings = ServerSettings(api_key, max_characters)
     with listen(host, port, settings) as listener:
-        model = load(folder, load_extensions(extensions or []))
+        model = load(folder, load_extensions(extensions or [])).with_unknown(cast("Handling", unknown.value))
         terms = read_glossary(glossary, encoding) if glossary else None
         service = create_app(Translator(model, terms, markup, threads, max_queue), settings)
         say(f"Serving {folder} at {url_of(listener)} until Ctrl-C.", quiet)

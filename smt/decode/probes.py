@@ -85,7 +85,7 @@ def options_of(decoder: Decoder, phrase: Sentence) -> list[Option]:
 
 
 class ForcedDecoder:
-    """Searches those of a decoder's translations that have given words, with no pruning but the `beam`. One thread's."""
+    """Searches the translations that have given words, with no pruning but the `beam`. It serves one thread."""
 
     _goal: Goal
 

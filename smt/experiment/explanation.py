@@ -61,7 +61,7 @@ class Diagnosis:
 
     Attributes:
         tokens: The reference as the model reads it.
-        reached: How many of them, from the start, the model can write.
+        reached: How many of them, from the start, the search got through.
         unwritten: Those that no option for this sentence writes.
         untranslated: The source tokens of which no option occurs in the reference.
         remedy: The settings with which the model would reach it, if any were found.

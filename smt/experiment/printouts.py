@@ -117,7 +117,7 @@ def _diagnosis(view: Diagnosis, best: Derivation) -> Iterator[str]:
     forced = view.derivation
     yield _VERDICTS[view.verdict].format(abs(forced.score - best.score) if forced else 0)
     if forced is None:
-        yield f"It can write the first {view.reached} of its {len(view.tokens)} tokens."
+        yield f"The search got through {view.reached} of its {len(view.tokens)} tokens."
         if view.unwritten:
             yield f"No option writes: {' '.join(view.unwritten)}"
         if view.untranslated:

@@ -3,7 +3,7 @@
 import glob
 import json
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import compress
@@ -146,7 +146,7 @@ def _score(lines: list[str], reference: list[str], baseline: list[str] | None, l
     return {key: value for key, value in scores.to_dict().items() if key != "against"}
 
 
-def _write(path: Path, lines: Sequence[str]) -> None:
+def _write(path: Path, lines: Iterable[str]) -> None:
     remove_unfinished(path.parent, glob.escape(path.name))
     write_lines(path, lines)
 

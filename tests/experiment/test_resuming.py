@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -182,3 +183,9 @@ def test_the_data_may_be_bilingual_files(folder):
     (folder / "y.toml").write_text('systems = ["surface"]\ndata.train = "memory.tsv"')
     read, expected = (load_experiment(folder / name).train for name in ("y.toml", "x.toml"))
     assert [replace(side, name="") for side in read.sides] == [replace(side, name="") for side in expected.sides]
+
+
+def test_the_manuals_experiment_runs(folder):
+    manual = (Path(__file__).parents[2] / "docs/experiments.md").read_text("utf-8")
+    _, trigram, _ = run(folder, manual.split("```toml")[1].split("```")[0])
+    assert trigram == {"language models", *AFTER_TABLES}

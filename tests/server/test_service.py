@@ -163,7 +163,7 @@ def test_the_key_the_queue_and_the_log(serving, sample, tmp_path):
     smt.train(*pairs, tmp_path / "m", system="surface", tune=False, extensions=load_extensions([tmp_path / "x.py"]))
     options = "--extensions", tmp_path / "x.py", "--glossary", tmp_path / "terms", "--max-queue", 1, "--markup"
     with (
-        serving(tmp_path / "m", *options, key=KEY) as server,
+        serving(tmp_path / "m", *options, "--unknown", "mark", key=KEY) as server,
         httpx.Client(base_url=server.url, trust_env=False, timeout=60) as http,
     ):
         for key in (None, "wrong-é"):
@@ -184,7 +184,7 @@ def test_the_key_the_queue_and_the_log(serving, sample, tmp_path):
             refused = http.post("translate", json={"q": "secret", "target": "ar"})
             (tmp_path / "go").touch()
         assert (refused.status_code, refused.headers["Retry-After"]) == (429, "1")
-        assert slow.result()["translatedText"] and ask(http, "secret")["translatedText"]
+        assert slow.result()["translatedText"] and ask(http, "secret")["translatedText"] == "⟦secret⟧"
     assert "A request failed with" in server.log
     assert not any(word in server.log for word in ("secret", "zebras", "committee", KEY))
 
