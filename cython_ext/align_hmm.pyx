@@ -9,7 +9,7 @@ leave the sentence are lost, which makes EM exact and a step linear in the lengt
 from libc.math cimport log
 from libc.string cimport memset
 
-from smt._ext.align_lanes cimport LANES, Unshared, multiply, total, vectorised, whole_lanes
+from smt._ext.lanes cimport LANES, Unshared, multiply, total, vectorised, whole_lanes
 from smt._ext.align_model cimport Grid, Model
 from smt._ext.widths cimport i32
 

@@ -5,7 +5,7 @@ import numpy as np
 from libc.string cimport memcpy, memset
 from libcpp.vector cimport vector
 
-from smt._ext.align_lanes cimport LANES, first_64_above, whole_lanes
+from smt._ext.lanes cimport LANES, first_64_above, whole_lanes
 from smt._ext.align_model cimport SPARE_ROWS, Grid, Model, likeliest
 from smt._ext.widths cimport i32, i64, lowest_bit, prefetch, u16, u32, u64
 

@@ -3,7 +3,7 @@
 from libc.math cimport exp, fabs, log
 from libc.string cimport memset
 
-from smt._ext.align_lanes cimport total, vectorised, whole_lanes
+from smt._ext.lanes cimport total, vectorised, whole_lanes
 from smt._ext.align_model cimport Grid, Model, bin_width, position_column, position_row
 
 

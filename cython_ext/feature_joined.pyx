@@ -8,7 +8,7 @@ from libcpp.vector cimport vector
 
 from smt._ext.decode_arena cimport Arena, take
 from smt._ext.decode_feature cimport Feature
-from smt._ext.decode_map cimport NumberMap, clear_map, numbered
+from smt._ext.number_map cimport NumberMap, clear_map, numbered
 from smt._ext.decode_table cimport Entries, Table
 from smt._ext.decode_types cimport Option, Sentence, Step
 from smt._ext.ngram_query cimport END_TOKEN, UNKNOWN_TOKEN, NgramIndex, NgramModel, advance, token_of

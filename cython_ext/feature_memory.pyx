@@ -3,7 +3,7 @@
 from libcpp.vector cimport vector
 
 from smt._ext.decode_feature cimport Feature
-from smt._ext.decode_map cimport NumberMap, clear_map, number_of, numbered
+from smt._ext.number_map cimport NumberMap, clear_map, number_of, numbered
 from smt._ext.decode_types cimport Sentence, Step
 from smt._ext.widths cimport i32, u32, u64
 

@@ -8,7 +8,7 @@ from libc.math cimport fabsf
 from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
-from smt._ext.align_lanes cimport LANES, Unshared, fold, vectorised
+from smt._ext.lanes cimport LANES, Unshared, fold, vectorised
 from smt._ext.decode_feature cimport Feature
 from smt._ext.decode_types cimport Hypothesis, Option, Sentence, Step
 from smt._ext.neural_links cimport affiliate

@@ -3,7 +3,7 @@
 Row i of `scores` and `ids` lists the best so far, highest first; of equal scores the earlier stays ahead.
 """
 
-from smt._ext.align_lanes cimport LANES, first_64_above
+from smt._ext.lanes cimport LANES, first_64_above
 from smt._ext.widths cimport i32, lowest_bit, u64
 
 

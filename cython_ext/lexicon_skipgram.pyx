@@ -7,7 +7,7 @@ t + c, so each is fetched from memory once and used several times.
 
 from libc.string cimport memset
 
-from smt._ext.align_lanes cimport LANES, Unshared, fold, vectorised
+from smt._ext.lanes cimport LANES, Unshared, fold, vectorised
 from smt._ext.widths cimport i32, i64, prefetch
 
 cdef enum:

@@ -5,7 +5,7 @@ from libc.string cimport memset
 from libcpp cimport bool
 from libcpp.vector cimport vector
 
-from smt._ext.align_lanes cimport LANES, Unshared, fold, vectorised
+from smt._ext.lanes cimport LANES, Unshared, fold, vectorised
 from smt._ext.neural_links cimport affiliate
 from smt._ext.widths cimport i32, i64
 

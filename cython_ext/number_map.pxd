@@ -1,4 +1,4 @@
-# A hash table from 64-bit keys to numbers above 0, for the states that a feature numbers during one sentence.
+# A hash table from 64-bit keys to numbers above 0.
 
 from libcpp.vector cimport vector
 

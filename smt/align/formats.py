@@ -6,17 +6,16 @@ from itertools import pairwise
 
 import numpy as np
 
+from smt._ext.phrase_numbering import number_keys
 from smt.align.evaluation import Gold
-from smt.arrays import offsets_of
 from smt.corpus.files import StrPath, display_name, read_lines, read_parallel, require_same_length
 from smt.corpus.links import Links
-from smt.corpus.text import Text, split_tokens
+from smt.corpus.text import Text
 from smt.errors import SmtError
 
-_LINK = r"[0-9]{1,9}-[0-9]{1,9}"
-_LINK_LINE = re.compile(rf"[ \t\r]*+(?:{_LINK}(?:[ \t\r]++|$))*+")
+_LINK = re.compile(r"[0-9]{1,9}-[0-9]{1,9}")
 _POSSIBLE = re.compile(r"([0-9]+)[?pP]([0-9]+)")
-_SEPARATOR = re.compile(r"(?<![^ \t\r])\|\|\|(?![^ \t\r])")
+_SEPARATOR = re.compile(r"\|\|\|(?<![^ \t\r]...)(?![^ \t\r])")
 
 
 def read_links(path: StrPath | None, encoding: str = "utf-8") -> Links:
@@ -26,29 +25,27 @@ def read_links(path: StrPath | None, encoding: str = "utf-8") -> Links:
 
 def parse_links(lines: list[str], name: str) -> Links:
     """The links on the lines of the file called `name`."""
-    for number, line in enumerate(lines, 1):
-        if not _LINK_LINE.fullmatch(line):
-            bad = next(token for token in split_tokens(line) if not re.fullmatch(_LINK, token))
+    text = Text.from_tokenized(lines)
+    for number, word in enumerate(text.vocabulary):
+        if not _LINK.fullmatch(word):
+            line = np.searchsorted(text.offsets, np.argmax(text.ids == number), side="right")
             raise SmtError(
-                f"{name}, line {number}: {bad[:40]!r} is not a link. Write each as i-j, "
+                f"{name}, line {line}: {word[:40]!r} is not a link. Write each as i-j, "
                 "the positions from 0 of a source word and a target word."
             )
-    numbers = np.fromstring(" ".join(lines).replace("-", " ").strip(), np.int32, sep=" ")
-    rows = np.repeat(np.arange(len(lines)), [line.count("-") for line in lines])
-    pairs = numbers.reshape(-1, 2)
-    order = np.lexsort((pairs[:, 1], pairs[:, 0], rows))
-    rows, pairs = rows[order], pairs[order]
-    distinct = np.ones(len(rows), bool)
-    distinct[1:] = (rows[1:] != rows[:-1]) | (pairs[1:] != pairs[:-1]).any(axis=1)
-    return Links(pairs[distinct], offsets_of(np.bincount(rows[distinct], minlength=len(lines))))
+    written = np.array([word.split("-") for word in text.vocabulary], np.int32).reshape(-1, 2)
+    distinct, ranks = np.unique(written, axis=0, return_inverse=True)
+    keys = np.repeat(np.arange(len(lines)) << 32, text.lengths) | ranks.ravel()[text.ids]
+    keys.sort()
+    keys = keys[np.diff(keys, prepend=-1) != 0]
+    return Links(distinct.take(keys & 0xFFFFFFFF, axis=0), np.searchsorted(keys, np.arange(len(lines) + 1) << 32))
 
 
 def format_links(links: Links) -> Iterator[str]:
     """One line of "i-j" links for each pair."""
-    keys = links.pairs[:, 0].astype(np.int64) << 32 | links.pairs[:, 1]
-    distinct = np.unique(keys)
+    distinct, numbers = number_keys(links.pairs[:, 0].astype(np.int64) << 32 | links.pairs[:, 1])
     names = np.array([f"{key >> 32}-{key & 0xFFFFFFFF}" for key in distinct.tolist()], object)
-    written = names[np.searchsorted(distinct, keys)].tolist()
+    written = names[numbers].tolist()
     for start, end in pairwise(links.offsets.tolist()):
         yield " ".join(written[start:end])
 
@@ -84,7 +81,7 @@ def read_pairs(source: StrPath | None, target: StrPath | None, encoding: str = "
     if target is not None:
         sources, targets = read_parallel(source or "-", target, encoding)
         return Text.from_tokenized(sources), Text.from_tokenized(targets)
-    sides = [_SEPARATOR.split(line) if split_tokens(line) else ["", ""] for line in read_lines(source, encoding)]
+    sides = [_SEPARATOR.split(line) if line.strip(" \t\r") else ["", ""] for line in read_lines(source, encoding)]
     for number, parts in enumerate(sides, 1):
         if len(parts) != 2:
             raise SmtError(

@@ -27,7 +27,7 @@ def answer_batches(
 
 
 def read_raw(lines: list[str], lang: str) -> Text:
-    return Text.from_sentences(map(str.split, lines)).expand_types(Tokenizer(lang).split_chunk)
+    return Text.from_chunks(lines).expand_types(Tokenizer(lang).split_chunk)
 
 
 def written(columns: Sequence[Text]) -> list[str]:

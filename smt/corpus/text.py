@@ -7,6 +7,7 @@ from itertools import chain, pairwise
 
 import numpy as np
 
+from smt._ext.text_words import number_words
 from smt.arrays import Array, Ids, Offsets, gather_runs, offsets_of
 from smt.corpus.vocabulary import Vocabulary
 
@@ -44,7 +45,17 @@ class Text:
 
     @classmethod
     def from_tokenized(cls, lines: Iterable[str], vocabulary: Vocabulary | None = None) -> "Text":
-        return cls.from_sentences(map(split_tokens, lines), vocabulary)
+        """The lines as `split_tokens` parts them."""
+        ids, offsets, words = number_words(lines, False)
+        if vocabulary is None:
+            return cls(ids, offsets, Vocabulary(words))
+        return cls(vocabulary.add(words)[ids], offsets, vocabulary)
+
+    @classmethod
+    def from_chunks(cls, lines: Iterable[str]) -> "Text":
+        """What stands between the spaces of raw lines, of whatever kind the spaces are."""
+        ids, offsets, words = number_words(lines, True)
+        return cls(ids, offsets, Vocabulary(words))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

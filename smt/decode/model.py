@@ -42,8 +42,8 @@ class LogLinearModel:
     def __post_init__(self) -> None:
         """The kernels index by factor unchecked, so no feature may name one that the words lack."""
         source, target = range(self.source_factors), range(self.target_factors)
-        fits = bool(source) and 0 < len(target) <= MAX_FACTORS
-        for feature in self.features:
+        fits = 0 < self.source_factors < 2**16 and 0 < self.target_factors <= MAX_FACTORS
+        for feature in self.features if fits else ():
             if isinstance(feature, TableFeature):
                 keys = target if isinstance(feature, Generation) else source
                 fits &= (

@@ -83,7 +83,7 @@ class Reader:
 
     def chunks(self, text: Lines) -> Text:
         """What stands between the spaces."""
-        return Text.from_sentences(regroup(line, self.grouping).split() for line in text.lines)
+        return Text.from_chunks(regroup(line, self.grouping) for line in text.lines)
 
     def words(self, text: Lines, chunks: Text | None = None) -> Tokens:
         """Whole words, lower-cased. `chunks` saves work where the caller has them already."""

@@ -24,7 +24,7 @@ def _folded(text: str) -> list[str]:
 
 def _line_keys(lines: Sequence[str]) -> Hashes:
     """A hash of each line that ignores what normalising does, and the amount of space."""
-    text = Text.from_sentences(map(str.split, lines)).expand_types(_folded)
+    text = Text.from_chunks(lines).expand_types(_folded)
     words = np.frombuffer(b"".join(blake2b(w.encode(), digest_size=8).digest() for w in text.vocabulary), "<u8")
     places = np.arange(len(text.ids)) - np.repeat(text.offsets[:-1], text.lengths)
     sums = np.concatenate([np.zeros(1, np.uint64), np.cumsum(words[text.ids] * (2 * places + 1).astype(np.uint64))])
