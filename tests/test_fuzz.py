@@ -117,7 +117,7 @@ def markup(path):
 
 PARSERS = {
     "a.sgm": (
-        '<!-- c -->\n<refset setid=a srclang="en">\n<DOC docid=\'d\' sysid=r>\n<p>\n<seg id="1">a &amp; &#1571; <</seg>\n'
+        "<!-- c -->\n<refset setid=a srclang=\"en\">\n<DOC docid='d' sysid=r>\n<p>\n<seg id=1>&amp; &#1571; <</seg>\n"
         "<seg=767>b</seg>\n<seg id=3/>\n</p>\n</DOC>\n<doc docid=e sysid=r><seg>c\nd</seg></doc>\n</refset>\n",
         sgml,
     ),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import StrEnum, auto
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
@@ -26,6 +26,7 @@ from smt.cli.options import (
 if TYPE_CHECKING:
     from smt.experiment.lines import Lines
     from smt.experiment.translations import Translation
+    from smt.experiment.unknown_words import Handling
 
 app = typer.Typer()
 
@@ -73,7 +74,7 @@ def translate(
     require_apart([output], [source, glossary])
     model = load(folder, load_extensions(extensions or []))
     if unknown != Unknown.GUESS:
-        model = model.with_unknown(unknown.value)
+        model = model.with_unknown(cast("Handling", unknown.value))
     if search := {k: v for k, v in {"beam": beam, "distortion_limit": distortion_limit}.items() if v is not None}:
         model = model.with_search(**search)
     terms = model.glossary(read_glossary(glossary, encoding)) if glossary else None
