@@ -43,15 +43,15 @@ def rank(
         raise SmtError(f"{measure!r} is not a measure. {nearest(measure, MEASURES)}")
     if n < 1 or not all(0 <= weight <= 1 for weight in weights):
         raise SmtError("Ask for at least one candidate, with a weight (λ) from 0 to 1.")
-    results = [Best.empty(len(words), min(n, len(mapping.target))) for _ in weights]
+    results = {weight: Best.empty(len(words), min(n, len(mapping.target))) for weight in weights}
 
     def rank_batch(rows: slice) -> None:
-        parts = [Best(best.scores[rows], best.ids[rows]) for best in results]
-        _fill(dict(zip(weights, parts, strict=True)), mapping, words[rows], measure == "csls")
+        parts = {weight: Best(best.scores[rows], best.ids[rows]) for weight, best in results.items()}
+        _fill(parts, mapping, words[rows], measure == "csls")
 
     batches = [slice(start, start + _BATCH) for start in range(0, len(words), _BATCH)]
     list(ordered_map(rank_batch, batches, min(thread_count(threads), max(len(batches), 1))))
-    return results
+    return [results[weight] for weight in weights]
 
 
 def _fill(results: dict[float, Best], mapping: CrossLingualMap, words: Sequence[str], csls: bool) -> None:

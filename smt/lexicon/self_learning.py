@@ -1,4 +1,4 @@
-"""Growing a dictionary and the rotation that fits it from each other.
+"""Fitting a map to a dictionary, and inducing a dictionary from a map, in turn.
 
 The rows of `source` and `target` are centred, of length 1, and in order of frequency.
 """
@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smt.arrays import Floats, Offsets
+from smt.arrays import Array, Floats, Offsets
 from smt.lexicon.neighbours import NEIGHBOURHOOD, Best, nearest_both_ways, unit
+
+_RIDGE = 0.3  # of the mean variance; whitening stops short of the axes that few pairs pin down
 
 
 @dataclass(frozen=True)
@@ -21,24 +23,28 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.source)
 
+    def __getitem__(self, which: Array) -> "Pairs":
+        return Pairs(self.source[which], self.target[which])
+
+    def share_in(self, other: "Pairs") -> float:
+        """How much of these pairs `other` has too."""
+        return float(np.isin(self.source << 32 | self.target, other.source << 32 | other.target).mean())
+
     def __add__(self, other: "Pairs") -> "Pairs":
         return Pairs(np.concatenate([self.source, other.source]), np.concatenate([self.target, other.target]))
 
 
-def procrustes(source: Floats, target: Floats, pairs: Pairs) -> Floats:
-    """The orthogonal matrix that takes each pair's source vector closest to its target's."""
-    left, _, right = np.linalg.svd(source[pairs.source].T @ target[pairs.target], full_matrices=False)
-    return np.asarray(left @ right, np.float32)
+def reweighted(source: Floats, target: Floats, pairs: Pairs) -> tuple[Floats, Floats]:
+    """A matrix for each side into the shared space.
 
-
-def reweighted(source: Floats, target: Floats, pairs: Pairs, ridge: float = 0.0) -> tuple[Floats, Floats]:
-    """A matrix for each side: Procrustes between the whitened sides, with each axis scaled by how well they
-    correlate on it, and the whitening then undone (Artetxe, Labaka and Agirre 2018, AAAI)."""
+    This is orthogonal Procrustes between the whitened sides, with each axis then scaled by how well the pairs
+    correlate on it, and the whitening undone (Artetxe, Labaka and Agirre 2018).
+    """
     sides = source[pairs.source], target[pairs.target]
     roots = []
     for side in sides:
         variances, axes = np.linalg.eigh((side.T @ side).astype(np.float64))
-        spread = np.sqrt(variances.clip(min=0) + (ridge + 1e-6) * variances.mean())
+        spread = np.sqrt(variances.clip(min=0) + _RIDGE * variances.mean() + 1e-12)
         roots.append((axes / spread @ axes.T, axes * spread @ axes.T))
     left, correlations, right = np.linalg.svd(roots[0][0] @ (sides[0].T @ sides[1]) @ roots[1][0], full_matrices=False)
     first, second = (
@@ -48,36 +54,20 @@ def reweighted(source: Floats, target: Floats, pairs: Pairs, ridge: float = 0.0)
     return first, second
 
 
-@dataclass(frozen=True)
-class Matching:
-    forward: Offsets
-    backward: Offsets
-    similarity: float
-
-    @property
-    def union(self) -> Pairs:
-        return Pairs(np.arange(len(self.forward)), self.forward) + Pairs(self.backward, np.arange(len(self.backward)))
-
-    @property
-    def mutual(self) -> Pairs:
-        rows = np.flatnonzero(self.backward[self.forward] == np.arange(len(self.forward)))
-        return Pairs(rows, self.forward[rows])
-
-
-def match(source, target, threads, keep=1.0, random=None):
-    forward, backward = nearest_both_ways(source, target, NEIGHBOURHOOD if keep > 0.3 else 20, threads)
+def mutual_neighbours(source: Floats, target: Floats, threads: int | None) -> Pairs:
+    """The words that are each other's best by CSLS, of the ten nearest by cosine."""
 
     def choose(best: Best, other: Best) -> Offsets:
-        scores = 2 * best.scores - other.density[best.ids]
-        if keep < 1:
-            scores -= 4 * (random.random(scores.shape, np.float32) >= keep)
-        return best.ids[np.arange(len(scores)), scores.argmax(axis=1)].astype(np.int64)
+        places = (2 * best.scores - other.density[best.ids]).argmax(axis=1)
+        return best.ids[np.arange(len(places)), places].astype(np.int64)
 
-    similarity = float(forward.scores[:, 0].mean() + backward.scores[:, 0].mean()) / 2
-    return Matching(choose(forward, backward), choose(backward, forward), similarity)
+    near = nearest_both_ways(source, target, NEIGHBOURHOOD, threads)
+    forward, backward = choose(*near), choose(*near[::-1])
+    rows = np.flatnonzero(backward[forward] == np.arange(len(forward)))
+    return Pairs(rows, forward[rows])
 
 
-def similarity_profiles(vectors: Floats) -> Floats:
-    left, values, _ = np.linalg.svd(vectors, full_matrices=False)
-    profiles = unit(np.sort(left * values @ left.T, axis=1))
-    return unit(profiles - profiles.mean(axis=0))
+def refine(source: Floats, target: Floats, pairs: Pairs, words: int, threads: int | None) -> Pairs:
+    """One round of self-learning, among the most frequent `words` of each side."""
+    first, second = reweighted(source, target, pairs)
+    return mutual_neighbours(unit(source[:words] @ first), unit(target[:words] @ second), threads)

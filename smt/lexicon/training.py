@@ -91,10 +91,10 @@ def _frequent(text: Text, least: int) -> dict[str, int]:
     return dict(zip(text.vocabulary.spell(order.tolist()), counts[order].tolist(), strict=True))
 
 
-def _learn_pieces(text: Text, most: int) -> Vocabulary:
-    sentencepiece, model = extra("sentencepiece"), io.BytesIO()
-    counts = _frequent(text, 1)
-    sentencepiece.SentencePieceTrainer.train(
+def train_bpe(text: Text, most: int) -> bytes:
+    """A SentencePiece model of the words of `text`."""
+    counts, model = _frequent(text, 1), io.BytesIO()
+    extra("sentencepiece").SentencePieceTrainer.train(
         sentence_iterator=(f"{word}\t{count}" for word, count in counts.items()),
         input_format="tsv",
         model_writer=model,
@@ -106,7 +106,11 @@ def _learn_pieces(text: Text, most: int) -> Vocabulary:
         num_threads=1,
         minloglevel=2,
     )
-    learnt = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
+    return model.getvalue()
+
+
+def _learn_pieces(text: Text, most: int) -> Vocabulary:
+    learnt = extra("sentencepiece").SentencePieceProcessor(model_proto=train_bpe(text, most))
     return Vocabulary(
         learnt.id_to_piece(i) for i in range(len(learnt)) if not learnt.is_control(i) and not learnt.is_unknown(i)
     )
