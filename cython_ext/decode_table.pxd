@@ -5,6 +5,11 @@ from libcpp.vector cimport vector
 
 from smt._ext.widths cimport i32, i64, u8
 
+cdef struct Positions:
+    const void* data     # unsigned numbers
+    i64 size
+    i32 width            # of each, in bytes: 2, 4 or 8
+
 cdef struct Entries:
     i64 first
     i64 end
@@ -14,8 +19,9 @@ cdef class Table:
     cdef vector[i32] inputs      # the factors that it is keyed by
     cdef vector[i32] outputs     # the target factors that its entries hold
     cdef const i32[:, ::1] source_keys, target_words
-    cdef const i32[::1] node_key, link_set, orientation_set
-    cdef const i64[::1] node_children, node_entries, target_start, link_offsets
+    cdef const i32[::1] node_key
+    cdef Positions node_children, node_entries, target_start, link_set, link_offsets, orientation_set
+    cdef object owner            # of the Positions' memory
     cdef const u8[::1] target_length
     cdef const u8[:, ::1] links
     cdef const float[:, ::1] scores, orientations

@@ -4,6 +4,7 @@ from libc.string cimport memcpy
 
 from smt._ext.decode_chart cimport sort_options
 from smt._ext.decode_table cimport Entries
+from smt._ext.widths cimport prefetch
 
 
 cdef int keep_best(Drafts& drafts, size_t limit, Scorer scorer) except -1 nogil:
@@ -62,6 +63,9 @@ cdef class Translation(MappingStep):
         cdef Option* draft
         cdef i64 entry
         drafts.clear()
+        for entry in range(entries.first, entries.end):
+            if self.table.outputs.size():
+                prefetch(self.table.target(entry, 0))
         for entry in range(entries.first, entries.end):
             draft = self.scorer.new_option(self.table.target_length[entry], arena)
             if agrees(self.table, entry, draft, 0, 0):

@@ -28,6 +28,7 @@ def write_table(
     threads: int | None,
 ) -> None:
     """Write `table` in one of the layouts that smt.moses.table_reader knows."""
+    table = table.widened()
     source_spelling, node_ranks = _spelling(path, table.source_keys, table.node_key[1:], source)
     target_spelling, target_ranks = _spelling(path, *word_keys(table.target_words), target)
     writer = Writer(

@@ -1,14 +1,26 @@
 """The one stored form of translation, reordering and generation tables."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
-from smt.arrays import Bytes, Floats, Ids, Offsets
+import numpy as np
+
+from smt.arrays import Array, Bytes, Floats, Ids, Offsets
 from smt.corpus.store import Component
 
 LONGEST_PHRASE = 255
 """Lengths and inner links are stored in bytes."""
+
+_POSITIONS = {
+    "node_children": np.int64,
+    "node_entries": np.int64,
+    "target_start": np.int64,
+    "link_set": np.int32,
+    "link_offsets": np.int64,
+    "orientation_set": np.int32,
+}
+"""The arrays that are stored as unsigned numbers of 16 or 32 bits where that holds them, with their full types."""
 
 Word: TypeAlias = tuple[int, ...]
 """One id per factor."""
@@ -85,8 +97,19 @@ class PhraseTable:
         return Entry(source, tuple(map(tuple, target)), tuple(scores), tuple(map(tuple, links)), tuple(orientations))
 
     def pack(self) -> Component:
-        return Component("phrase-table", 1, {field.name: getattr(self, field.name) for field in fields(self)})
+        return Component("phrase-table", 1, vars(self) | {name: _narrowed(vars(self)[name]) for name in _POSITIONS})
+
+    def widened(self) -> "PhraseTable":
+        """With each array in its full type, which one that was stored need not have."""
+        return replace(self, **{name: vars(self)[name].astype(kind, copy=False) for name, kind in _POSITIONS.items()})
 
     @classmethod
     def unpack(cls, component: Component) -> "PhraseTable":
         return cls(**component.expect("phrase-table", 1).arrays)
+
+
+def _narrowed(values: Array) -> Array:
+    highest = values.max(initial=0)
+    if values.min(initial=0) < 0 or highest >= 2**32:
+        return values
+    return values.astype(np.uint16 if highest < 2**16 else np.uint32, copy=False)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -68,3 +70,10 @@ def test_reordering_names(name, full, columns):
 def test_bad_reordering_names(name, cause):
     with pytest.raises(SmtError, match=cause):
         ReorderingModel.parse(name)
+
+
+def test_positions_are_stored_as_narrowly_as_they_fit():
+    table = table_from_entries([Entry([(0,)], [(1,)], [0.0])])
+    for start, kind in (65535, np.uint16), (65536, np.uint32), (2**32, np.int64):
+        stored = PhraseTable.unpack(replace(table, target_start=np.array([start])).pack())
+        assert (stored.target_start.dtype, stored.widened().target_start.tolist()) == (kind, [start])
