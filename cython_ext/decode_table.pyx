@@ -2,7 +2,7 @@
 
 from libcpp.algorithm cimport lower_bound
 
-from smt._ext.widths cimport u16, u32, u64
+from smt._ext.widths cimport u16, u32
 
 cdef i32 NOTHING = 0
 

@@ -23,7 +23,13 @@ _SPELLINGS = 20  # that are sought among the lexicon's words
 _SHORTEST, _LONGEST = 3, 30
 _EMBEDDING_SHARE = 0.7  # of a lexicon candidate's score; the rest is likeness of spelling
 
-USUAL_ODDS = {"stem": (0.0, 1.0), "lexicon": (-2.5, 5.0), "name": (0.0, 1.0), "known name": (1.0, 1.0)}
+USUAL_ODDS = {
+    "stem": (0.0, 1.0),
+    "given lexicon": (0.5, 1.0),
+    "lexicon": (-2.5, 5.0),
+    "name": (0.0, 1.0),
+    "known name": (1.0, 1.0),
+}
 """For each kind of guess, the log odds that one with score 0 is right, and their slope, before any evidence."""
 
 
@@ -45,7 +51,7 @@ class UnknownSettings:
 
 
 class Guess(NamedTuple):
-    """`kind` is one of USUAL_ODDS, and `score` is on that kind's own scale."""
+    """`kind` is one of USUAL_ODDS, and `score` is on that kind's own scale. Users see a kind's last word."""
 
     kind: str
     word: str
@@ -91,7 +97,7 @@ class Guesser:
         spelt = dict(zip(names, self._spellings(names), strict=True))
         found = {}
         for word, opens in fit:
-            meanings = translated[word.lower()] if opens or not word[0].isupper() else []
+            meanings = translated[word.lower()] if opens or not word[0].isupper() else self._given(word.lower())
             # A word with a known stem is seldom a name.
             is_name = not word[0].islower() and all(guess.kind != "stem" for guess in meanings)
             found[word, opens] = meanings + (spelt[word.lower()] if is_name else [])
@@ -99,7 +105,10 @@ class Guesser:
 
     def _translations(self, words: Sequence[str], threads: int | None) -> list[list[Guess]]:
         stems = [self.stems.get(self._stem(word), ()) if self.stems else () for word in words]
-        guesses = [[Guess("stem", *pair) for pair in pairs] for pairs in stems]
+        guesses = [
+            [*(Guess("stem", *pair) for pair in pairs), *self._given(word)]
+            for word, pairs in zip(words, stems, strict=True)
+        ]
         if self.lexicon and words:
             from smt.lexicon import induce
 
@@ -107,6 +116,12 @@ class Guesser:
             for word, found, pairs in zip(words, guesses, induced, strict=True):
                 found.extend(Guess("lexicon", *pair) for pair in pairs if pair[0] != word and is_word(pair[0]))
         return guesses
+
+    def _given(self, word: str) -> list[Guess]:
+        """The translations in the dictionary that the lexicon was learnt from, which share the trust evenly."""
+        known = self.lexicon.given.get(word, ()) if self.lexicon else ()
+        others = [other for other in known if other != word and is_word(other)]
+        return [Guess("given lexicon", other, -math.log(len(others))) for other in others[:_CANDIDATES]]
 
     def _spellings(self, names: Sequence[str]) -> Iterator[list[Guess]]:
         """Spellings that the lexicon's text has come before those that it lacks."""

@@ -42,7 +42,7 @@ def _surest_first(guesses: Sequence[Guess], guesser: Guesser) -> list[Guess]:
 def _tokens(guesses: Set[Guess], pipeline: "Pipeline") -> dict[Guess, list[str]]:
     """A word from the lexicon loses its clitics, which belong to the text that it came from. A name stays whole."""
     tokens = {guess: guess.word.split() for guess in sorted(guesses)}
-    if raw := [guess for guess in tokens if guess.kind == "lexicon"]:
+    if raw := [guess for guess in tokens if guess.kind.endswith("lexicon")]:
         pieces = pipeline.target_reader.phrases([guess.word for guess in raw]).surface.sentences()
         tokens |= {guess: list(filterfalse(role_of, words)) for guess, words in zip(raw, pieces, strict=True)}
     return tokens

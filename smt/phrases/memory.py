@@ -83,7 +83,7 @@ class Archive:
     def superseded(self, first: int) -> Offsets:
         """The pairs whose source comes again later, in pair `first` or a newer one."""
         newest = self.numbers[np.searchsorted(self.keys, self.keys, side="right") - 1]
-        return self.numbers[(newest >= first) & (newest != self.numbers)]
+        return np.extract((newest >= first) & (newest != self.numbers), self.numbers)
 
     def pack(self) -> Component:
         return Component("archive", _VERSION, vars(self))

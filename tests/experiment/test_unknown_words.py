@@ -34,7 +34,12 @@ def lexicon():
     vectors, rotation = draw.normal(size=(60, 16)), np.linalg.qr(draw.normal(size=(16, 16)))[0]
     seeds = [(f"w{i}", f"ك{i}") for i in range(59)]
     source, target = zip(("giraffe", "والزرافة"), *seeds, strict=True)
-    return learn_map(Embeddings.of(source, vectors), Embeddings.of(target, vectors @ rotation), "supervised", seeds)
+    return learn_map(
+        Embeddings.of(source, vectors),
+        Embeddings.of(target, vectors @ rotation),
+        "supervised",
+        [*seeds, ("zebra", "زرد")],
+    )
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +72,10 @@ def test_an_unseen_form_is_translated_through_its_stem(model):
 
 def test_the_lexicon_translates_a_word_without_the_clitics_of_its_own_text(model):
     assert handled(model, "The report on the giraffe") == [("giraffe", "الزرافة", "lexicon")]
+
+
+def test_the_lexicons_own_dictionary_serves_a_word_without_a_vector(model):
+    assert handled(model, "The report on the zebra") == [("zebra", "زرد", "lexicon")]
 
 
 def test_a_guess_has_every_factor_and_is_scored(corpus, lexicon):

@@ -3,7 +3,6 @@
 Each decoder first runs untimed, so that its files are compiled and in memory. A timed run includes its start-up.
 """
 
-import json
 import math
 from pathlib import Path
 from statistics import fmean, median
@@ -14,7 +13,7 @@ from comparison.bench import Bench, Rows, lines_of, megabytes, row
 from comparison.moses2 import binarised, search
 
 POP_LIMITS = 100, 400, 1000
-_OUR_SEARCHES = (25, 2), (50, 2), (100, 2.5), (200, 2.5), (300, 3), (400, 3), (700, 3.5), (1000, 4), (2000, 5)
+_OUR_SEARCHES = (50, 2), (100, 2.5), (200, 2.5), (500, 2.8), (700, 2.8), (1500, 3), (2500, 3.2), (4000, 3.5)
 """Pop limit and threshold. The tuned weights' magnitudes sum to 1, so the threshold is a difference of scores."""
 
 
@@ -46,10 +45,10 @@ def compare(bench: Bench) -> Rows:
                 rows.setdefault(f"as good as Moses2, {limit}", row(cost, peer, mean_score=score, beam=beam))
         if all(score >= peer_score for _, peer_score in peers.values()):
             break
-    shell.run(f"{SMT} translate {quoted(model)} ../../test.en --json -o out")
-    score = fmean(json.loads(line)["score"] for line in lines_of(shell.folder / "out"))
+    rows["Moses2's start-up"] = row(shell.run("moses2 -f moses2.ini < /dev/null"))
+    rows["smt decode's start-up"] = row(shell.run(f"{SMT} decode -f export/moses.ini < /dev/null"))
     both = translate(shell, model)
-    rows["smt translate"] = row(both, peers[400][0], mean_score=score, disk_mb=megabytes(model))
+    rows["smt translate"] = row(both, peers[400][0], disk_mb=megabytes(model))
     rows["smt translate, one thread"] = row(translate(shell, model, 1), both)
     starts = [shell.run(f"head -n 1 ../../test.en | {SMT} translate {quoted(model)} > out").seconds for _ in range(5)]
     return rows | {"smt translate, one line": {"seconds": median(starts)}}

@@ -50,7 +50,7 @@ def compare(bench: Bench) -> Rows:
     scoring = _phrase_tables(shell)
     tables = Cost.total([*scoring, shell.run(probing_table("cat phrases", "gzip -dc orientations.*.gz", 6, cached=0))])
     train = f"{SMT} train ../train.en ../train.ar -o model --system surface --no-tune --threads {THREADS}"
-    rows = {}
+    rows: Rows = {}
     for peer_name, peer, name, command in [
         ("fast_align, atools", aligning, "smt align", f"{SMT} align pairs --threads {THREADS} > our-links"),
         ("lmplz, build_binary", modelling, "our language model", f"{_OUR_STAGE} lm {THREADS}"),
