@@ -94,6 +94,7 @@ def map_(
     """Bring two languages' embeddings into one space."""
     from smt import lexicon
     from smt.corpus.store import require_replaceable
+    from smt.experiment.config_files import blamed_on
     from smt.experiment.lexicon_files import read_dictionary
 
     if (method == Method.UNSUPERVISED) == bool(dictionary):
@@ -104,7 +105,8 @@ def map_(
     with show_progress(quiet) as progress:
         progress("Reading the embeddings", 0, 0)
         first, second = (lexicon.read_embeddings(path, max_words, encoding) for path in (source, target))
-        mapping = lexicon.learn_map(first, second, method, pairs, seed=seed, threads=threads, progress=progress)
+        with blamed_on(dictionary or source):
+            mapping = lexicon.learn_map(first, second, method, pairs, seed=seed, threads=threads, progress=progress)
     lexicon.save_map(output, mapping)
     fit = mapping.fit
     say(f"Wrote {output}: {fit.pairs:,} seed pairs, {fit.iterations} iterations, agreement {fit.agreement:.2f}.", quiet)

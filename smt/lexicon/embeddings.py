@@ -49,7 +49,7 @@ class Embeddings:
         rows = self.vocabulary.lookup(words)
         unseen = np.flatnonzero(rows == UNKNOWN)
         vectors = self.vectors[rows]
-        vectors[unseen] = compose(self.subwords, [words[i] for i in unseen]) if self.subwords else 0
+        vectors[unseen] = compose(self.subwords, [words[i] for i in unseen.tolist()]) if self.subwords else 0
         return vectors
 
     def pack(self) -> Component:

@@ -111,7 +111,7 @@ class _Outcome:
         unknown, known = (np.flatnonzero((self.reachable > 0) & side) for side in (~self.known, self.known))
         random, half = np.random.default_rng(seed), min(len(unknown), len(known))
         mix = np.concatenate([random.permutation(rows)[:half] for rows in (unknown, known)])
-        report = self._scores(np.arange(len(self.places))) | {
+        report: dict[str, Any] = self._scores(np.arange(len(self.places))) | {
             name: self._scores(rows) if len(rows) else None
             for name, rows in zip(GROUPS, (unknown, known, mix), strict=True)
         }

@@ -58,7 +58,7 @@ def _fill(results: dict[float, Best], mapping: CrossLingualMap, words: Sequence[
     queries, targets = mapping.project(words), mapping.target.vectors
     spellings = mapping.spellings(words) if min(results) < 1 else None
     closest = Best.empty(len(words), min(NEIGHBOURHOOD, len(targets)))
-    lacking = ~queries.any(axis=1)
+    lacking = np.count_nonzero(queries, axis=1) == 0
     for rows, columns in tiles(len(words), len(targets)):
         scores = queries[rows] @ targets[columns].T
         if csls:

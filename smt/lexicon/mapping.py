@@ -17,8 +17,8 @@ from smt.work import Progress, silent
 
 METHODS = ("supervised", "semi-supervised", "unsupervised")
 # The words of each side that each round matches.
-_REFINEMENT = (10_000, 10_000)
-_GROWTH = (2000, 2000, 4000, 4000, 4000, 4000, 7000, 7000, 10_000, 10_000, 15_000)
+_REFINEMENT = [10_000, 20_000]
+_GROWTH = [2000, 2000, 4000, 4000, 4000, 4000, 7000, 7000, 10_000, 10_000, 15_000]
 _RESTART_SHARE = 20  # a second run starts from one in so many of the first run's pairs
 _CONVERGED = 0.6  # the least agreement
 _DENSITY_WORDS = 10_000  # a target word's neighbourhood is sought among so many source words
@@ -40,24 +40,26 @@ def learn_map(
     if method == "unsupervised" and dictionary:
         raise SmtError("The unsupervised method takes no dictionary. Leave it out, or choose another method.")
     seeds = _rows_of(dictionary, source, target)
+    if len(_rows_of([(second, first) for first, second in dictionary], source, target)) > 2 * len(seeds):
+        raise SmtError("The dictionary's columns, or the two embeddings, look swapped. Put the source first in both.")
     if method != "unsupervised" and not seeds:
-        swapped = _rows_of([(second, first) for first, second in dictionary], source, target)
-        remedy = "Its columns look swapped: put the source word first." if swapped else "Give pairs of common words."
-        raise SmtError(f"None of the dictionary's {len(dictionary)} pairs has both words in the embeddings. {remedy}")
+        raise SmtError(
+            f"None of the dictionary's {len(dictionary)} pairs has both words in the embeddings. Give commoner words."
+        )
     (x, centre), (z, _) = _centred(source.vectors), _centred(target.vectors)
     random = np.random.default_rng(seed)
 
     progress("Learning the map", 0, 0)
     if method == "supervised":
-        pairs, kept, rounds = seeds, _better_half(x, z, seeds), _REFINEMENT
+        pairs, rounds = seeds, _REFINEMENT
         agreement, iterations = _held_out_agreement(x, z, seeds, random), len(rounds)
     else:
-        pairs, kept, rounds = annealing.anneal(x, z, seeds), seeds, _GROWTH
+        pairs, rounds = annealing.anneal(x, z, seeds), _GROWTH
         restart = pairs[random.permutation(len(pairs))[: max(len(pairs) // _RESTART_SHARE, 10)]]
         agreement, iterations = pairs.share_in(annealing.anneal(x, z, restart)), annealing.ITERATIONS + len(rounds)
     for done, words in enumerate(rounds):
         progress("Learning the map", done, len(rounds))
-        pairs = refine(x, z, pairs, words, threads) + kept
+        pairs = refine(x, z, pairs, words, threads) + seeds
 
     progress("Mapping the target words", 0, 0)
     first, second = reweighted(x, z, pairs)
@@ -65,14 +67,9 @@ def learn_map(
     density = nearest_rows(mapped, unit(x[:_DENSITY_WORDS] @ first), NEIGHBOURHOOD, threads).density
     across_scripts = mostly_arabic(source.words[:1000]) != mostly_arabic(target.words[:1000])
     fit = Fit(method, len(seeds), iterations, agreement, agreement >= _CONVERGED)
-    return CrossLingualMap(source, centre, first, Embeddings(target.spelling, mapped), density, across_scripts, fit)
-
-
-def _better_half(x: Floats, z: Floats, seeds: Pairs) -> Pairs:
-    """The pairs that their own map fits best. A dictionary also lists senses that the texts do not use."""
-    first, second = reweighted(x, z, seeds)
-    cosines = (unit(x[seeds.source] @ first) * unit(z[seeds.target] @ second)).sum(axis=1)
-    return seeds[cosines >= np.median(cosines)]
+    given = np.frombuffer("".join(f"{word}\n{other}\n" for word, other in dict.fromkeys(dictionary)).encode(), np.uint8)
+    shared = Embeddings(target.spelling, mapped)
+    return CrossLingualMap(source, centre, first, shared, density, across_scripts, fit, given)
 
 
 def _held_out_agreement(x: Floats, z: Floats, seeds: Pairs, random: np.random.Generator) -> float:

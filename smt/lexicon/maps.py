@@ -1,10 +1,12 @@
 """Two languages' embeddings in one space, and how such a map is stored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 
-from smt.arrays import Floats
+import numpy as np
+
+from smt.arrays import Bytes, Floats
 from smt.corpus.files import StrPath
 from smt.corpus.store import Component, described_by, load_folder, save_folder
 from smt.lexicon.embeddings import Embeddings
@@ -41,6 +43,7 @@ class CrossLingualMap:
         target: In the shared space, at length 1.
         density: Each target word's mean cosine with its nearest source words, for CSLS.
         across_scripts: Spellings are compared in their romanisation.
+        dictionary: The pairs that it was given, in UTF-8 with a line feed after each word.
     """
 
     source: Embeddings
@@ -50,6 +53,16 @@ class CrossLingualMap:
     density: Floats
     across_scripts: bool
     fit: Fit
+    dictionary: Bytes = field(default_factory=lambda: np.empty(0, np.uint8))
+
+    @cached_property
+    def given(self) -> Mapping[str, Sequence[str]]:
+        """Each word's translations in the dictionary, with or without vectors. Induction never reads them."""
+        words = self.dictionary.tobytes().decode().split("\n")[:-1]
+        translations: dict[str, list[str]] = {}
+        for word, translation in zip(words[::2], words[1::2], strict=True):
+            translations.setdefault(word, []).append(translation)
+        return translations
 
     def project(self, words: Sequence[str]) -> Floats:
         """Source words in the shared space, at length 1. A word without a vector is zero."""
@@ -66,7 +79,7 @@ class CrossLingualMap:
 
     def pack(self) -> dict[str, Component]:
         """Components whose names all begin with "lexicon-", so that they can lie among a model's."""
-        arrays = {"centre": self.centre, "matrix": self.matrix, "density": self.density}
+        arrays = {name: getattr(self, name) for name in ("centre", "matrix", "density", "dictionary")}
         own = Component(KIND, _VERSION, arrays, {"across_scripts": self.across_scripts, "fit": asdict(self.fit)})
         return {_MAP: own, _SOURCE: self.source.pack(), _TARGET: self.target.pack()}
 

@@ -10,8 +10,6 @@ import numpy as np
 from smt.arrays import Array, Floats, Offsets
 from smt.lexicon.neighbours import NEIGHBOURHOOD, Best, nearest_both_ways, unit
 
-_RIDGE = 0.3  # of the mean variance; whitening stops short of the axes that few pairs pin down
-
 
 @dataclass(frozen=True)
 class Pairs:
@@ -44,7 +42,8 @@ def reweighted(source: Floats, target: Floats, pairs: Pairs) -> tuple[Floats, Fl
     roots = []
     for side in sides:
         variances, axes = np.linalg.eigh((side.T @ side).astype(np.float64))
-        spread = np.sqrt(variances.clip(min=0) + _RIDGE * variances.mean() + 1e-12)
+        ridge = variances.sum() / max(len(pairs), 1) + 1e-12  # the fewer the pairs, the less they are whitened
+        spread = np.sqrt(variances.clip(min=0) + ridge)
         roots.append((axes / spread @ axes.T, axes * spread @ axes.T))
     left, correlations, right = np.linalg.svd(roots[0][0] @ (sides[0].T @ sides[1]) @ roots[1][0], full_matrices=False)
     first, second = (
@@ -59,7 +58,7 @@ def mutual_neighbours(source: Floats, target: Floats, threads: int | None) -> Pa
 
     def choose(best: Best, other: Best) -> Offsets:
         places = (2 * best.scores - other.density[best.ids]).argmax(axis=1)
-        return best.ids[np.arange(len(places)), places].astype(np.int64)
+        return np.asarray(best.ids[np.arange(len(places)), places], np.int64)
 
     near = nearest_both_ways(source, target, NEIGHBOURHOOD, threads)
     forward, backward = choose(*near), choose(*near[::-1])

@@ -34,6 +34,8 @@ def train_units(
     shares = np.sqrt(counts) / np.sqrt(counts).sum()
     noise_table = np.repeat(np.arange(len(counts), dtype=np.int32), np.ceil(shares * _NOISE_TABLE).astype(int))
 
+    cuts = [np.arange(offsets[i] + _BATCH, offsets[i + 1], _BATCH) for i in np.flatnonzero(np.diff(offsets) > _BATCH)]
+    offsets = np.sort(np.concatenate([offsets, *cuts]))  # a corpus may be all on one line
     batches = min(len(offsets) - 1, max(len(tokens) // _BATCH, 20))
     for epoch in range(epochs):
         for done, rows in enumerate(np.array_split(random.permutation(len(offsets) - 1), batches), epoch * batches):

@@ -1,5 +1,6 @@
 import gzip
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -38,6 +39,13 @@ def test_words_lie_with_their_topic_even_if_unseen(topics, method, tmp_path):
     for words in STEMS, unseen:
         assert (stored.vectors_of(words) @ centres.T).argmax(axis=1).tolist() == list(range(len(STEMS)))
     assert np.array_equal(stored.vectors_of(unseen), trained.vectors_of(unseen))
+
+
+def test_a_corpus_on_one_line_trains_too(topics):
+    groups, text = topics
+    trained = embed(replace(text, offsets=text.offsets[[0, -1]]), settings=SMALL)
+    centres = unit(np.stack([trained.vectors_of(group[4:]).mean(axis=0) for group in groups]))
+    assert (trained.vectors_of(STEMS) @ centres.T).argmax(axis=1).tolist() == list(range(len(STEMS)))
 
 
 def test_the_seed_decides_the_vectors(topics):

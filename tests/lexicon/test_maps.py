@@ -47,6 +47,14 @@ def test_threads_and_storing_change_nothing(planted, tmp_path):
     assert induce(stored, source.words, 3, threads=3) == induce(one, source.words, 3, threads=1)
 
 
+def test_a_map_keeps_its_dictionary_and_induces_without_it(planted, tmp_path):
+    source, target, pairs = planted()
+    save_map(tmp_path / "map", learn_map(source, target, "supervised", [*pairs[:200], ("new", "t1"), ("new", "جديد")]))
+    stored = load_map(tmp_path / "map")
+    assert (len(stored.given), stored.given["new"]) == (201, ["t1", "جديد"])
+    assert induce(stored, ["new"]) == [[]]
+
+
 def test_a_useless_dictionary_is_refused(planted):
     source, target, pairs = planted()
     with pytest.raises(SmtError, match="swapped"):
