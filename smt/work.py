@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeAlias, TypeVar
 
 T = TypeVar("T")
@@ -20,6 +21,15 @@ def silent(step: str, done: int, total: int) -> None:
 def thread_count(threads: int | None) -> int:
     """`threads`, or every core that this process may use."""
     return threads or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+
+
+@contextmanager
+def without_blas_threads() -> Iterator[None]:
+    """For a stage that spreads matrix products over our own threads, which BLAS's would fight. Also a decorator."""
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1, "blas"):
+        yield
 
 
 def ordered_map(function: Callable[[T], R], items: Iterable[T], threads: int | None, ahead: int = 2) -> Iterator[R]:

@@ -19,7 +19,7 @@ from smt.experiment.reader import Tokens
 from smt.experiment.transliteration import mine, train_transliterator
 from smt.factors import stemmer
 from smt.lexicon import CrossLingualMap, embed, learn_map
-from smt.work import Progress, ordered_map
+from smt.work import Progress, ordered_map, without_blas_threads
 
 _PER_STEM = 4
 _ARTICLE = "ال"
@@ -39,6 +39,7 @@ def _is_plain(word: str) -> bool:
     return word.isalpha() and word == word.lower()
 
 
+@without_blas_threads()
 def train_guesser(
     settings: UnknownSettings,
     lang: str,
@@ -115,6 +116,7 @@ def _transliterations(sides: Sequence[Tokens], pairs: Sequence[Translation]) -> 
     return mine(usable, [pair for pair in usable if any(map(_is_name, pair, sides))])
 
 
+@without_blas_threads()
 def learn_lexicon(
     texts: Sequence[Text], pairs: Sequence[Translation], *, seed: int, threads: int | None, progress: Progress
 ) -> CrossLingualMap:

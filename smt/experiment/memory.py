@@ -14,7 +14,7 @@ from smt.phrases.memory import Archive, Examples
 _KIND, _VERSION = "memory", 1
 _SHARPNESS = 12.0  # a match that is a tenth less similar has e**-1.2 of the share
 _CORRECTION_LEAD = 0.25  # a reviser's pair that is all but equal counts as this much more similar,
-_CORRECTION_AUTHORITY = 25.0  # and must outweigh tables and language models that never saw its wording
+_CORRECTION_AUTHORITY = 80.0  # and must outweigh tables and language models that never saw its wording
 
 
 @dataclass(frozen=True)

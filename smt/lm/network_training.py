@@ -10,7 +10,7 @@ from smt.corpus.links import Links
 from smt.corpus.text import Text
 from smt.errors import SmtError
 from smt.lm.network import BORDER, HISTORY, MAX_ROWS, RARE, Network
-from smt.work import Progress, ordered_map, silent
+from smt.work import Progress, ordered_map, silent, without_blas_threads
 
 _SHARD, _SHARDS = 256, 2  # examples whose gradient one thread takes, and how many such make a step
 _NOISE = 256  # words that a shard's examples are told apart from
@@ -146,6 +146,7 @@ def _sigmoid(values: Floats) -> Floats:
     return result
 
 
+@without_blas_threads()
 def train_network(
     source: Text,
     target: Text,

@@ -63,7 +63,7 @@ def test_a_feature_that_gives_no_number_is_named(sample, result):
         return result
 
     with pytest.raises(smt.SmtError, match="Feature broken gave"):
-        smt.train(*sample["dev"], extensions=[broken]).translate(sample["dev"][0], threads=2)
+        smt.train(*sample["dev"], extensions=[broken]).translate(sample["test"][0], threads=2)
 
 
 def test_a_factor_that_skips_tokens_is_named():
