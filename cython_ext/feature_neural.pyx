@@ -8,7 +8,7 @@ from libc.math cimport fabsf
 from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
-from smt._ext.lanes cimport LANES, Unshared, fold, vectorised
+from smt._ext.lanes cimport LANES, add_scaled, fold, vectorised
 from smt._ext.decode_feature cimport Feature
 from smt._ext.decode_types cimport Hypothesis, Option, Sentence, Step
 from smt._ext.neural_links cimport affiliate
@@ -43,16 +43,10 @@ cdef struct Prediction:
     float score
 
 
-cdef inline void add_row(Unshared total, const float* row, float scale, Py_ssize_t size) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(size):
-        total[i] += scale * row[i]
-
-
 cdef inline void project(Projection* p) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(p.width):
-        add_row(p.total, p.matrix + i * p.size, p.embedding[i], p.size)
+        add_scaled(p.total, p.matrix + i * p.size, p.embedding[i], p.size)
 
 
 cdef inline void predict(Prediction* p) noexcept nogil:

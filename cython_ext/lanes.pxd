@@ -57,6 +57,13 @@ cdef inline void multiply(Unshared values, const float* by, float scale, Py_ssiz
         values[i] *= by[i] * scale
 
 
+cdef inline void add_scaled(Unshared values, const float* change, float scale, Py_ssize_t count) noexcept nogil:
+    """For any count, whole lanes or not."""
+    cdef Py_ssize_t i
+    for i in range(count):
+        values[i] += scale * change[i]
+
+
 cdef inline u64 first_64_above(const float* values, Py_ssize_t count, float least) noexcept nogil:
     """A bit for each of the first 64 values that is above `least`."""
     cdef u64 mask = 0, lanes

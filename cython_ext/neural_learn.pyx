@@ -5,7 +5,7 @@ from libc.string cimport memset
 from libcpp cimport bool
 from libcpp.vector cimport vector
 
-from smt._ext.lanes cimport LANES, Unshared, fold, vectorised
+from smt._ext.lanes cimport LANES, add_scaled, fold, vectorised
 from smt._ext.neural_links cimport affiliate
 from smt._ext.widths cimport i32, i64
 
@@ -40,12 +40,6 @@ cdef struct Update:
     const float* gradients
     Py_ssize_t count, width
     float rate
-
-
-cdef inline void add_scaled(Unshared values, const float* change, float scale, Py_ssize_t count) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(count):
-        values[i] += scale * change[i]
 
 
 cdef inline void add_gradients(Update* u) noexcept nogil:

@@ -64,7 +64,6 @@ def plot(rows: Rows, path: Path) -> None:
         axes.plot(*zip(*points, strict=True), marker="o", label=decoder)
         for limit, point in zip(runs, points, strict=True):
             axes.annotate(limit, point, xytext=(5, -11), textcoords="offset points", fontsize=8)
-    axes.set(xscale="log", xlabel="seconds, with start-up", ylabel="mean model score")
-    axes.xaxis.set_major_formatter("{x:g}")
+    axes.set(xlim=0, xlabel="seconds, with start-up", ylabel="mean model score")
     axes.legend(title="at each pop limit", loc="lower right")
     figure.savefig(path)
