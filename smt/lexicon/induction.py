@@ -8,7 +8,7 @@ from smt.arrays import Floats
 from smt.errors import SmtError, nearest
 from smt.lexicon.maps import CrossLingualMap
 from smt.lexicon.neighbours import NEIGHBOURHOOD, Best, tiles
-from smt.work import ordered_map, thread_count
+from smt.work import ordered_map, thread_count, without_blas_threads
 
 MEASURES = ("csls", "cosine")
 _BATCH = 1024
@@ -35,6 +35,7 @@ def induce(
     ]
 
 
+@without_blas_threads()
 def rank(
     mapping: CrossLingualMap, words: Sequence[str], n: int, measure: str, weights: Sequence[float], threads: int | None
 ) -> list[Best]:

@@ -13,7 +13,7 @@ from smt.lexicon.maps import CrossLingualMap, Fit
 from smt.lexicon.neighbours import NEIGHBOURHOOD, nearest_rows, unit
 from smt.lexicon.romanization import mostly_arabic
 from smt.lexicon.self_learning import Pairs, refine, reweighted
-from smt.work import Progress, silent
+from smt.work import Progress, silent, without_blas_threads
 
 METHODS = ("supervised", "semi-supervised", "unsupervised")
 # The words of each side that each round matches.
@@ -24,6 +24,7 @@ _CONVERGED = 0.6  # the least agreement
 _DENSITY_WORDS = 10_000  # a target word's neighbourhood is sought among so many source words
 
 
+@without_blas_threads()
 def learn_map(
     source: Embeddings,
     target: Embeddings,
