@@ -16,7 +16,7 @@ from smt.decode.python_features import PhraseFunction, SentenceFunction
 from smt.decode.sparse import Sparse
 from smt.errors import SmtError
 from smt.experiment.annotator import tagged_factors
-from smt.experiment.config import SystemConfig
+from smt.experiment.config import SystemConfig, monolingual_names
 from smt.experiment.extensions import CustomFactor, CustomFeature
 from smt.experiment.guesser import Guesser
 from smt.experiment.guesser_training import learn_lexicon, linked_words, require_same_scripts, train_guesser
@@ -34,6 +34,7 @@ from smt.phrases.memory import Archive, Examples
 from smt.tune import TuneResult
 
 _MOST_HELD_OUT, _FEWEST_HELD_OUT, _HELD_OUT_SHARE = 1000, 100, 10
+_MONOLINGUAL_WEIGHTS: tuple[float, ...] = (0.02,)  # low, since further text is usually from another field
 
 
 @dataclass
@@ -179,8 +180,9 @@ class Trainer(Preparer):
                 kind = PhraseFunction if extension.scope == "phrase" else SentenceFunction
                 features.append(kind(extension.name, on_phrases(extension.function, pipeline), extension.weights))
         model = LogLinearModel(features, config.paths, len(config.source_factors), len(config.target_factors))
+        chosen = dict.fromkeys(monolingual_names(len(monolingual)), _MONOLINGUAL_WEIGHTS) | config.weights
         # Settings that `check` accepted may name a model that this language pair has no use for.
-        weights = model.weights({name: values for name, values in config.weights.items() if name in model.columns})
+        weights = model.weights({name: values for name, values in chosen.items() if name in model.columns})
         return Model(pipeline, model, weights, config.search, {})
 
     def _pipeline(self, config: SystemConfig, prepared: Prepared) -> Pipeline:
