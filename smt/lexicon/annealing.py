@@ -1,6 +1,6 @@
 """The first stage of self-learning, which finds a rough dictionary from a few pairs or none.
 
-It works on the most frequent words and their first principal components, where an iteration takes milliseconds.
+It works on the most frequent words and their first principal components, where an iteration is cheap.
 Each word is matched softly with all others, which keeps the search out of poor local optima.
 """
 
@@ -8,10 +8,10 @@ import numpy as np
 
 from smt.arrays import Floats, Offsets
 from smt.lexicon.neighbours import unit
-from smt.lexicon.self_learning import Pairs, mutual_neighbours
+from smt.lexicon.self_learning import Pairs, match
 
-_WORDS = 2000
-_STAGES = ((50, 10.0, 30), (100, 14.0, 10))  # components, inverse temperature, iterations
+_WORDS = 4000
+_STAGES = ((50, 10.0, 30), (100, 14.0, 10), (200, 18.0, 8))  # components, inverse temperature, iterations
 _PROFILE_SHARPNESS = 10.0
 _RANK_PENALTY, _RANK_OFFSET = 0.5, 20  # a word and its translation tend to be about as frequent
 ITERATIONS = sum(stage[2] for stage in _STAGES)
@@ -40,7 +40,7 @@ def anneal(source: Floats, target: Floats, seeds: Pairs) -> Pairs:
             stretch = np.sqrt(values / (values.mean() + 1e-12))
             scores = x @ (left * (sharpness * stretch) @ right) @ z.T
             scores += prior
-    return mutual_neighbours(x @ left @ right, z, 1)
+    return match(x @ left @ right, z, 1, mutual=True)
 
 
 def _components(vectors: Floats, seeds: Offsets, count: int) -> tuple[Floats, Floats]:

@@ -18,7 +18,7 @@ from smt.work import Progress, silent, without_blas_threads
 METHODS = ("supervised", "semi-supervised", "unsupervised")
 # The words of each side that each round matches.
 _REFINEMENT = [10_000, 20_000]
-_GROWTH = [2000, 2000, 4000, 4000, 4000, 4000, 7000, 7000, 10_000, 10_000, 15_000]
+_GROWTH = [4000, 4000, 4000, 4000, 7000, 7000, 10_000, 10_000, 15_000]
 _RESTART_SHARE = 20  # a second run starts from one in so many of the first run's pairs
 _CONVERGED = 0.6  # the least agreement
 _DENSITY_WORDS = 10_000  # a target word's neighbourhood is sought among so many source words
@@ -60,7 +60,7 @@ def learn_map(
         agreement, iterations = pairs.share_in(annealing.anneal(x, z, restart)), annealing.ITERATIONS + len(rounds)
     for done, words in enumerate(rounds):
         progress("Learning the map", done, len(rounds))
-        pairs = refine(x, z, pairs, words, threads) + seeds
+        pairs = refine(x, z, pairs, words, threads, mutual=method == "supervised") + seeds
 
     progress("Mapping the target words", 0, 0)
     first, second = reweighted(x, z, pairs)

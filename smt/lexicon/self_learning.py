@@ -53,8 +53,8 @@ def reweighted(source: Floats, target: Floats, pairs: Pairs) -> tuple[Floats, Fl
     return first, second
 
 
-def mutual_neighbours(source: Floats, target: Floats, threads: int | None) -> Pairs:
-    """The words that are each other's best by CSLS, of the ten nearest by cosine."""
+def match(source: Floats, target: Floats, threads: int | None, mutual: bool) -> Pairs:
+    """Each word with its best by CSLS, of the ten nearest by cosine; or only those that are each other's best."""
 
     def choose(best: Best, other: Best) -> Offsets:
         places = (2 * best.scores - other.density[best.ids]).argmax(axis=1)
@@ -62,11 +62,13 @@ def mutual_neighbours(source: Floats, target: Floats, threads: int | None) -> Pa
 
     near = nearest_both_ways(source, target, NEIGHBOURHOOD, threads)
     forward, backward = choose(*near), choose(*near[::-1])
+    if not mutual:
+        return Pairs(np.arange(len(forward)), forward) + Pairs(backward, np.arange(len(backward)))
     rows = np.flatnonzero(backward[forward] == np.arange(len(forward)))
     return Pairs(rows, forward[rows])
 
 
-def refine(source: Floats, target: Floats, pairs: Pairs, words: int, threads: int | None) -> Pairs:
+def refine(source: Floats, target: Floats, pairs: Pairs, words: int, threads: int | None, mutual: bool) -> Pairs:
     """One round of self-learning, among the most frequent `words` of each side."""
     first, second = reweighted(source, target, pairs)
-    return mutual_neighbours(unit(source[:words] @ first), unit(target[:words] @ second), threads)
+    return match(unit(source[:words] @ first), unit(target[:words] @ second), threads, mutual)
