@@ -71,7 +71,8 @@ class Edits:
         for word in words:
             front, back = fronts.findall(word)[0], backs.findall(word[::-1])[0]
             numbers.append(groups[front, back, min(len(word), len(front) + len(back) + 1)])
-        rows = [self._fitting(front, back[::-1], length) for front, back, length in groups]
+        # No edit leaves something of an empty word, but the search needs a choice for it too.
+        rows = [self._fitting(front, back[::-1], length) or [0] for front, back, length in groups]
         return np.array(numbers, np.int32), candidate_rows(rows)
 
     def _fitting(self, front: str, back: str, length: int) -> list[int]:

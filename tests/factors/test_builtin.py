@@ -11,6 +11,7 @@ from smt.corpus.text import Text
 from smt.corpus.vocabulary import Vocabulary
 from smt.errors import SmtError
 from smt.factors import BuiltinTagger, TaggerSettings, evaluate_tagger, labeller, load_tagger, raw_lexicon, train_tagger
+from smt.factors.edits import Edit, Edits
 from smt.factors.segmenter import Segmenter
 
 ALL = ("pos", "lemma", "morph")
@@ -167,6 +168,11 @@ def test_odd_tokens_get_one_plain_value_each(lang, sentences):
         assert np.array_equal(annotated.offsets, text.offsets)
         assert len(annotated.ids) == len(text.ids)
         assert all(re.fullmatch(r"[^\s|]+", value) for value in annotated.vocabulary)
+
+
+def test_an_empty_word_may_stay_as_it_is():
+    groups, candidates = Edits([Edit()]).fitting(["", "a"])
+    assert candidates.select(groups).ids.tolist() == [0, 0]
 
 
 def test_a_sentence_is_tagged_alike_in_any_company(shared, monkeypatch):
