@@ -51,6 +51,20 @@ cdef inline float total(const float* values, Py_ssize_t count) noexcept nogil:
     return fold(lanes)
 
 
+cdef inline float dot(const float* left, const float* right, Py_ssize_t count) noexcept nogil:
+    """For any count: what is left over from whole lanes goes into the first."""
+    cdef float lanes[LANES]
+    cdef Py_ssize_t block, k
+    for k in range(LANES):
+        lanes[k] = 0
+    for block in range(count // LANES):
+        for k in range(LANES):
+            lanes[k] += left[block * LANES + k] * right[block * LANES + k]
+    for k in range(count // LANES * LANES, count):
+        lanes[0] += left[k] * right[k]
+    return fold(lanes)
+
+
 cdef inline void multiply(Unshared values, const float* by, float scale, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(whole_lanes(count)):

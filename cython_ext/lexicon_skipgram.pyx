@@ -7,7 +7,7 @@ t + c, so each is fetched from memory once and used several times.
 
 from libc.string cimport memset
 
-from smt._ext.lanes cimport LANES, Unshared, fold, vectorised
+from smt._ext.lanes cimport LANES, Unshared, add_scaled, dot, vectorised
 from smt._ext.widths cimport i32, i64, prefetch
 
 cdef enum:
@@ -30,23 +30,6 @@ cdef struct Pass:
     const i32* last
     const i32* noise
     float rate
-
-
-cdef inline float dot(const float* left, const float* right, Py_ssize_t width) noexcept nogil:
-    cdef float lanes[LANES]
-    cdef Py_ssize_t block, k
-    for k in range(LANES):
-        lanes[k] = 0
-    for block in range(width // LANES):
-        for k in range(LANES):
-            lanes[k] += left[block * LANES + k] * right[block * LANES + k]
-    return fold(lanes)
-
-
-cdef inline void add(Unshared values, const float* other, float scale, Py_ssize_t width) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(width & -<Py_ssize_t>LANES):
-        values[i] += other[i] * scale
 
 
 cdef inline void step(
@@ -86,8 +69,8 @@ cdef inline void predict(Pass* p, i32 word, const i32* noise) noexcept nogil:
     for k in range(NOISE + 1):
         if k == 0 or rows[k] != rows[0]:
             step(rows[k], p.change, p.hidden, sizes[k], p.width)
-    add(p.hidden, p.change, 1, p.width)
-    add(p.moved, p.change, 1, p.width)
+    add_scaled(p.hidden, p.change, 1, p.width)
+    add_scaled(p.moved, p.change, 1, p.width)
 
 
 cdef void run(Pass* p) noexcept nogil:
@@ -99,7 +82,7 @@ cdef void run(Pass* p) noexcept nogil:
         memset(p.hidden, 0, p.width * sizeof(float))
         memset(p.moved, 0, p.width * sizeof(float))
         for unit in range(start, end):
-            add(p.hidden, p.inputs + p.units[unit] * p.width, <float>1 / (end - start), p.width)
+            add_scaled(p.hidden, p.inputs + p.units[unit] * p.width, <float>1 / (end - start), p.width)
         slot = t
         for context in range(p.first[t], p.last[t]):
             if context != t:
@@ -109,7 +92,7 @@ cdef void run(Pass* p) noexcept nogil:
                 predict(p, p.tokens[context], p.noise + slot * NOISE)
                 slot += 1
         for unit in range(start, end):
-            add(p.inputs + p.units[unit] * p.width, p.moved, 1, p.width)
+            add_scaled(p.inputs + p.units[unit] * p.width, p.moved, 1, p.width)
 
 
 def learn(

@@ -5,7 +5,7 @@ from libc.string cimport memset
 from libcpp cimport bool
 from libcpp.vector cimport vector
 
-from smt._ext.lanes cimport LANES, add_scaled, fold, vectorised
+from smt._ext.lanes cimport add_scaled, dot, vectorised
 from smt._ext.neural_links cimport affiliate
 from smt._ext.widths cimport i32, i64
 
@@ -49,19 +49,11 @@ cdef inline void add_gradients(Update* u) noexcept nogil:
 
 
 cdef inline void climb(Update* u) noexcept nogil:
-    cdef float lanes[LANES]
     cdef float* gradient
-    cdef Py_ssize_t i, block, k
+    cdef Py_ssize_t i
     for i in range(u.count):
         gradient = u.sums + u.rows[i] * u.width
-        for k in range(LANES):
-            lanes[k] = 0
-        for block in range(u.width // LANES):
-            for k in range(LANES):
-                lanes[k] += gradient[block * LANES + k] * gradient[block * LANES + k]
-        for k in range(u.width // LANES * LANES, u.width):
-            lanes[0] += gradient[k] * gradient[k]
-        u.squares[u.rows[i]] = DECAY * u.squares[u.rows[i]] + fold(lanes) / u.width
+        u.squares[u.rows[i]] = DECAY * u.squares[u.rows[i]] + dot(gradient, gradient, u.width) / u.width
         add_scaled(u.values + u.rows[i] * u.width, gradient, u.rate / sqrtf(u.squares[u.rows[i]] + FLOOR), u.width)
         memset(gradient, 0, u.width * sizeof(float))
 
