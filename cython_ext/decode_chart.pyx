@@ -48,7 +48,7 @@ cdef class Chart:
         while place and spans[0][place - 1].end >= end:
             place -= 1
         if place == spans.size() or spans[0][place].end != end:
-            spans.insert(spans.begin() + place, Span(start, end, options))
+            spans.insert(spans.begin() + place, Span(start, end, options, NULL))
             return 0
         present = &spans[0][place].options
         merged = <Option**>take(self.arena, (present.count + options.count) * sizeof(Option*))

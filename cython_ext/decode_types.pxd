@@ -41,6 +41,7 @@ cdef struct Span:
     i32 start
     i32 end
     OptionList options   # never empty
+    void* note           # the search strategy's own
 
 cdef struct Coverage:
     # Every word before `gap` is translated and word `gap` is not; bit b of `ahead` stands for word gap + b.
@@ -63,6 +64,8 @@ cdef struct Hypothesis:
     Arc* rivals                  # the arcs that were recombined into it, best first
     i32 rival_count
     i32 states[MAX_STATES]
+    i32 note_state               # these two are the search strategy's own, once the hypothesis is in a stack
+    float note_score
 
 cdef struct Step:
     # A hypothesis is extended by an option.

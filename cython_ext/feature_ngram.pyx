@@ -4,27 +4,6 @@ from smt._ext.decode_arena cimport Arena, take
 from smt._ext.decode_types cimport Sentence, Step
 from smt._ext.ngram_query cimport END_TOKEN, advance, token_of
 
-cdef enum:
-    JUNCTION_BITS = 13
-
-# A word usually fits its context better than its unigram score says, so the guess forgives this share of that score.
-cdef float FIRST_WORD_RELIEF = 0.2
-
-
-cdef inline float score_boundary(const NgramIndex* index, const NgramNote* note, i32 words, i32* state) noexcept nogil:
-    """The score of a whole option whose first `words` words follow `state`, and whose others see the option alone.
-
-    Once the state lies inside the option, the rest is known from the note, so most options cost one query.
-    """
-    cdef float score = 0
-    cdef i32 i
-    for i in range(words):
-        score += advance(index, state, note.words[i].token)
-        if state[0] < index.longer_than[i + 1]:
-            state[0] = note.final_state
-            return score + note.words[i].rest
-    return score + note.words[words - 1].rest if words else note.alone
-
 
 cdef class NgramFeature(Feature):
     def __init__(self, i32 column, NgramModel model not None, i32 factor):
@@ -63,18 +42,13 @@ cdef class NgramFeature(Feature):
         self.notes_made += 1
         note.serial = self.notes_made
         option.notes[self.slot] = note
-        return self.weights[0] * (note.alone - FIRST_WORD_RELIEF * (note.alone - note.words[0].rest) if count else 0)
+        return self.weights[0] * (note.alone + relief(note))
 
     cdef float extend(self, const Step* step, i32* state, float* values) except? -1 nogil:
         cdef const NgramNote* note = <NgramNote*>step.option.notes[self.slot]
-        cdef i32 current = step.previous.states[self.state_slot]
-        cdef u64 key = <u64>note.serial << 32 | <u32>current
-        cdef Junction* junction = &self.junctions[(key * 0x9E3779B97F4A7C15ULL) >> (64 - JUNCTION_BITS)]
-        if junction.key != key:
-            junction.score = score_boundary(&self.index, note, note.count, &current)
-            junction.key, junction.state = key, current
+        cdef const Junction* junction = junction_of(self, note, step.previous.states[self.state_slot])
         cdef float score = junction.score
-        current = junction.state
+        cdef i32 current = junction.state
         if step.completes:
             score += advance(&self.index, &current, END_TOKEN)
         if values != NULL:

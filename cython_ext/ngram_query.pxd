@@ -6,7 +6,7 @@
 
 from libc.string cimport memcpy
 
-from smt._ext.widths cimport i32, u32, u64
+from smt._ext.widths cimport i32, prefetch, u32, u64
 
 cdef enum:
     MAX_ORDER = 9
@@ -88,11 +88,40 @@ cdef inline Unigram only_successor(const Context* context) noexcept nogil:
     return successor
 
 
+cdef inline const Slot* slot_of(const NgramIndex* index, i32 state, i32 token) noexcept nogil:
+    """NULL if there is none."""
+    cdef u64 _probe, at = home_slot(state, token, index.slot_count)
+    cdef const Slot* slot
+    for _probe in range(index.slot_count):
+        slot = index.slots + at
+        if slot.state == state and slot.token == token:
+            return slot
+        if ends_search(slot, state):
+            break
+        at = at + 1 if at + 1 < index.slot_count else 0
+    return NULL
+
+
+cdef inline bint may_have_slot(const Context* context, i32 token) noexcept nogil:
+    return context.only_token == IN_SLOTS and context.successors & successor_bit(token) != 0
+
+
+cdef inline bint fetch_successor(const NgramIndex* index, i32 state, i32 token) noexcept nogil:
+    """Start to load what `is_successor` reads. False if the answer is sure to be no."""
+    if may_have_slot(index.contexts + state, token):
+        prefetch(index.slots + home_slot(state, token, index.slot_count))
+        return True
+    return index.contexts[state].only_token == token
+
+
+cdef inline bint is_successor(const NgramIndex* index, i32 state, i32 token) noexcept nogil:
+    """Whether an n-gram continues the state's whole history with `token`."""
+    return index.contexts[state].only_token == token or slot_of(index, state, token) != NULL
+
+
 cdef inline float advance(const NgramIndex* index, i32* state, i32 token) noexcept nogil:
     """The score of `token` after `state`, which moves on past it."""
     cdef i32 context = state[0]
-    cdef u64 bit = successor_bit(token)
-    cdef u64 at, _probe
     cdef float backoff = 0
     cdef const Slot* slot
     cdef const Context* known
@@ -103,16 +132,10 @@ cdef inline float advance(const NgramIndex* index, i32* state, i32 token) noexce
             only = only_successor(known)
             state[0] = checked_state(index, only.next_state)
             return backoff + only.score
-        if known.only_token == IN_SLOTS and known.successors & bit:
-            at = home_slot(context, token, index.slot_count)
-            for _probe in range(index.slot_count):
-                slot = index.slots + at
-                if slot.state == context and slot.token == token:
-                    state[0] = checked_state(index, slot.next_state)
-                    return backoff + slot.score
-                if ends_search(slot, context):
-                    break
-                at = at + 1 if at + 1 < index.slot_count else 0
+        slot = slot_of(index, context, token) if may_have_slot(known, token) else NULL
+        if slot != NULL:
+            state[0] = checked_state(index, slot.next_state)
+            return backoff + slot.score
         backoff += known.backoff
         context = shorter_state(index, context)
     state[0] = checked_state(index, index.unigrams[token].next_state)

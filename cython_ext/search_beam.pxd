@@ -3,6 +3,7 @@
 from libcpp.vector cimport vector
 
 from smt._ext.decode_arena cimport Arena
+from smt._ext.decode_chart cimport Chart
 from smt._ext.decode_feature cimport Scorer, expand
 from smt._ext.decode_types cimport Arc, Edge, Hypothesis, Option, Step
 from smt._ext.widths cimport i32, u64
@@ -40,7 +41,10 @@ cdef class Beam:
     cdef vector[Rank] ranks
 
     cdef int clear(self) except -1 nogil
+    # 1 if it becomes a member of its own.
     cdef int add(self, const Hypothesis* hypothesis) except -1 nogil
+    # Keep its arc for the lattice if a member beats it. No member changes.
+    cdef int add_rival(self, const Hypothesis* hypothesis) except -1 nogil
     cdef int prune(self) except -1 nogil
     cdef int reindex(self, size_t capacity) except -1 nogil
     # Move the survivors into `arena`.
@@ -52,6 +56,9 @@ cdef class Strategy:
     cdef Scorer scorer
     cdef Beam beam
 
+    # A sentence's options are complete, or a stack is. The strategy may take notes.
+    cdef int survey_chart(self, Chart chart) except -1 nogil
+    cdef void survey_stack(self, Stack stack) noexcept nogil
     cdef int fill(self, vector[Edge]& edges) except -1 nogil
 
 

@@ -54,30 +54,29 @@ cdef class Beam:
 
     cdef int add(self, const Hypothesis* hypothesis) except -1 nogil:
         cdef u64 digest
-        cdef size_t place, mask = self.places.size() - 1
-        cdef Member* member
-        cdef i32 slot
+        cdef i32* place
         if hypothesis.best.outlook < self.floor:
             return 0
         if hypothesis.best.outlook > self.best:
             self.best = hypothesis.best.outlook
             self.floor = max(self.floor, self.best - self.threshold)
-        digest = group_of(hypothesis)
-        for slot in range(self.state_count):
-            digest = mix(digest, <u32>hypothesis.states[slot])
-        place = digest & mask
-        while self.places[place] >= 0:
-            member = &self.members[self.places[place]]
-            if member.digest == digest and interchangeable(&member.hypothesis, hypothesis, self.state_count):
-                return recombine(self, member, hypothesis.best)
-            place = (place + 1) & mask
-        self.places[place] = self.members.size()
+        place = place_of(self, hypothesis, &digest)
+        if place[0] >= 0:
+            return recombine(self, &self.members[place[0]], hypothesis.best)
+        place[0] = self.members.size()
         self.members.push_back(Member(hypothesis[0], digest, -1))
         if self.members.size() > 2 * self.size:
             self.prune()
             self.reindex(self.places.size())
         if 2 * self.members.size() > self.places.size():
             self.reindex(4 * self.places.size())
+        return 1
+
+    cdef int add_rival(self, const Hypothesis* hypothesis) except -1 nogil:
+        cdef u64 digest
+        cdef i32 member = place_of(self, hypothesis, &digest)[0]
+        if member >= 0 and hypothesis.best.score <= self.members[member].hypothesis.best.score:
+            recombine(self, &self.members[member], hypothesis.best)
         return 0
 
     cdef int prune(self) except -1 nogil:
@@ -119,6 +118,23 @@ cdef class Beam:
         return 0
 
 
+cdef inline i32* place_of(Beam beam, const Hypothesis* hypothesis, u64* digest) noexcept nogil:
+    """The place of the member that it would recombine with, or a free one."""
+    cdef const Member* member
+    cdef size_t place, mask = beam.places.size() - 1
+    cdef i32 slot
+    digest[0] = group_of(hypothesis)
+    for slot in range(beam.state_count):
+        digest[0] = mix(digest[0], <u32>hypothesis.states[slot])
+    place = digest[0] & mask
+    while beam.places[place] >= 0:
+        member = &beam.members[beam.places[place]]
+        if member.digest == digest[0] and interchangeable(&member.hypothesis, hypothesis, beam.state_count):
+            break
+        place = (place + 1) & mask
+    return &beam.places[place]
+
+
 cdef inline int recombine(Beam beam, Member* member, Arc arc) except -1 nogil:
     if arc.score > member.hypothesis.best.score:
         arc, member.hypothesis.best = member.hypothesis.best, arc
@@ -146,6 +162,12 @@ cdef class Strategy:
 
     def __init__(self, Scorer scorer not None, Beam beam not None):
         self.scorer, self.beam = scorer, beam
+
+    cdef int survey_chart(self, Chart chart) except -1 nogil:
+        return 0
+
+    cdef void survey_stack(self, Stack stack) noexcept nogil:
+        pass
 
     cdef int fill(self, vector[Edge]& edges) except -1 nogil:
         cdef Hypothesis result

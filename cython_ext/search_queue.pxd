@@ -16,6 +16,14 @@ cdef inline u64 queue_key(float priority, i32 number) noexcept nogil:
     return <u64>bits << 32 | ~<u32>number
 
 
+cdef inline float top_priority(Queue& queue) noexcept nogil:
+    cdef u32 bits = queue[0] >> 32
+    cdef float priority
+    bits ^= <u32>(<i32>~bits >> 31) | 0x80000000U
+    memcpy(&priority, &bits, sizeof(u32))
+    return priority
+
+
 cdef inline void rise(u64* heap, size_t place, u64 key) noexcept nogil:
     while place and heap[(place - 1) // 2] < key:
         heap[place] = heap[(place - 1) // 2]

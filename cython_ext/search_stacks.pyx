@@ -21,6 +21,7 @@ cdef class Search:
         self.arena.reset()
         self.strategy.beam.sentence_length = chart.length
         chart.estimate(self.distortion_limit)
+        self.strategy.survey_chart(chart)
         for first in range(chart.length):
             if not chart.spans[first].empty():
                 ring = max(ring, chart.spans[first].back().end - first)
@@ -30,6 +31,7 @@ cdef class Search:
             self.edges[first].clear()
 
         for covered in range(chart.length):
+            self.strategy.survey_stack(stack[0])
             first = 0
             for end in range(1, stack.count + 1):
                 if end == stack.count or not same_group(stack.hypotheses + first, stack.hypotheses + end):

@@ -1,6 +1,6 @@
 """Model score against time for each search algorithm, on one thread.
 
-python tools/benchmark_search.py MODEL TEXT [--beams 25 100 400] [--algorithms cube refine] [--thresholds 3]
+python tools/benchmark_search.py MODEL TEXT [--beams 25 100 400] [--algorithms cube screen] [--thresholds 3]
 """
 
 import argparse
@@ -19,7 +19,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
     parser.add_argument("text")
-    parser.add_argument("--algorithms", nargs="+", default=["cube", "refine"])
+    parser.add_argument("--algorithms", nargs="+", default=["cube", "screen", "refine"])
     parser.add_argument("--beams", nargs="+", type=int, default=[25, 100, 400, 1600])
     parser.add_argument("--thresholds", nargs="+", type=float, help="default: the model's")
     arguments = parser.parse_args()

@@ -4,7 +4,7 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from smt._ext.options_paths import MappedOptions
 from smt._ext.search_beam import Beam, Strategy
 from smt._ext.search_cube import CubePruning
 from smt._ext.search_refine import StateRefinement
+from smt._ext.search_screen import Screening
 from smt._ext.search_stacks import LONGEST_JUMP, Search
 from smt.arrays import Doubles
 from smt.decode.features import Step, TableFeature, UnknownPenalty, Workplace
@@ -29,6 +30,8 @@ from smt.decode.sentence import Sentence
 from smt.errors import SmtError
 from smt.work import ordered_map
 
+Algorithm: TypeAlias = Literal["cube", "screen", "refine", "stack"]
+
 _AHEAD = 32  # sentences per thread, so that a long one keeps no other thread waiting
 _RESCORED = 100  # translations that sentence features choose among
 
@@ -38,7 +41,7 @@ class SearchSettings:
     """How hard to search.
 
     Attributes:
-        algorithm: "stack" tries every option on every hypothesis; "cube" and "refine" try the promising ones.
+        algorithm: "stack" tries every option on every hypothesis; the others try the promising ones.
         beam: The hypotheses that a stack keeps; for "cube" and "refine", the pop limit.
         threshold: Hypotheses further below a stack's best are dropped. The unit is the sum of the absolute tunable
             weights, so scaling the weights changes nothing.
@@ -49,7 +52,7 @@ class SearchSettings:
         mbr_scale: A translation whose score is higher by 1, in the unit of `threshold`, is exp(this) times as likely.
     """
 
-    algorithm: Literal["cube", "refine", "stack"] = "cube"
+    algorithm: Algorithm = "cube"
     beam: int = 200
     threshold: float = 2.5
     distortion_limit: int = 6
@@ -156,6 +159,6 @@ def _strategy(settings: SearchSettings, scorer: Scorer, beam: Beam, kernels: Seq
     if settings.algorithm == "stack":
         return Strategy(scorer, beam)
     guide = next((kernel for kernel in kernels if isinstance(kernel, NgramFeature)), None)
-    if settings.algorithm == "refine" and guide:
-        return StateRefinement(scorer, beam, guide)
-    return CubePruning(scorer, beam)
+    if settings.algorithm == "cube" or not guide:
+        return CubePruning(scorer, beam)
+    return (Screening if settings.algorithm == "screen" else StateRefinement)(scorer, beam, guide)

@@ -3,13 +3,16 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 
 import numpy as np
 
+from smt.arrays import Ids
 from smt.corpus.store import Component
 from smt.decode import Hint, Sentence
 from smt.errors import SmtError
 from smt.phrases.memory import Archive, Examples
+from smt.work import ordered_map
 
 _KIND, _VERSION = "memory", 1
 _SHARPNESS = 12.0  # a match that is a tenth less similar has e**-1.2 of the share
@@ -57,12 +60,18 @@ class Memory:
         numbers = self.archive.find(lines) if self.settings.exact else [None] * len(lines)
         return [None if number is None else Match(*self.archive.pair(number), 1.0, True) for number in numbers]
 
-    def near_matches(self, sentence: Sentence) -> tuple[list[Hint], Match | None]:
-        """The hints for the decoder, and the nearest match."""
+    def near_matches(self, sentences: Sequence[Sentence], threads: int | None) -> list[tuple[list[Hint], Match | None]]:
+        """For each sentence, the hints for the decoder and the nearest match."""
         if (examples := self.examples) is None:
-            return [], None
-        words = examples.source.vocabulary.lookup(sentence.tokens[0])
-        nearest = examples.finder.nearest(words, self.settings.similarity)
+            return [([], None) for _ in sentences]
+        words = [examples.source.vocabulary.lookup(sentence.tokens[0]) for sentence in sentences]
+        search = partial(examples.finder.nearest, least=self.settings.similarity)
+        found = list(ordered_map(search, words, threads if words[1:] else 1, len(words)))
+        return list(map(partial(self._hints, examples), sentences, words, found))
+
+    def _hints(
+        self, examples: Examples, sentence: Sentence, words: Ids, nearest: Sequence[tuple[int, float]]
+    ) -> tuple[list[Hint], Match | None]:
         if not nearest:
             return [], None
 

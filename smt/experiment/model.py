@@ -132,7 +132,7 @@ class Model:
 
     def prepare(self, tokens: Tokens, glossary: Glossary | None = None, threads: int | None = None) -> list[Input]:
         """The decoder's input for analysed lines, with the options for their terms and unknown words."""
-        pipeline, inputs = self.pipeline, self.pipeline.prepare(tokens, glossary)
+        pipeline, inputs = self.pipeline, self.pipeline.prepare(tokens, glossary, threads)
         if pipeline.unknown == "guess" and pipeline.guesser:
             return list(with_guesses(inputs, pipeline, self.features.columns[GUESSES].start, threads))
         return list(map(without_unknown, inputs)) if pipeline.unknown == "drop" else inputs

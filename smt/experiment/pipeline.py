@@ -105,7 +105,7 @@ class Pipeline:
         translations = (Term(typed, words) for (_, typed), words in zip(pairs, factors, strict=True))
         return Glossary(zip(terms.sentences(), translations, strict=True))
 
-    def prepare(self, tokens: Tokens, glossary: Glossary | None = None) -> list[Input]:
+    def prepare(self, tokens: Tokens, glossary: Glossary | None = None, threads: int | None = None) -> list[Input]:
         sentences = encode(
             [tokens.factors[name] for name in self.source.factors],
             [self.target.guess(tokens.surface, name) for name in self.target.factors],
@@ -114,7 +114,8 @@ class Pipeline:
         )
         inputs = [Input(*pair) for pair in zip(sentences, tokens.typed.sentences(), strict=True)]
         if self.memory:
-            inputs = [_with_hints(item, self.memory) for item in inputs]
+            recalled = zip(inputs, self.memory.near_matches(sentences, threads), strict=True)
+            inputs = [replace(i, sentence=replace(i.sentence, hints=hints), match=m) for i, (hints, m) in recalled]
         return [_with_terms(item, glossary) for item in inputs] if glossary else inputs
 
     def exact_matches(self, lines: Sequence[str], inputs: Sequence[Input]) -> list[Match | None]:
@@ -218,11 +219,6 @@ def _stored_tagger(component: Component | None) -> "BuiltinTagger | None":
     from smt.factors import BuiltinTagger
 
     return BuiltinTagger.unpack(component)
-
-
-def _with_hints(item: Input, memory: Memory) -> Input:
-    hints, match = memory.near_matches(item.sentence)
-    return replace(item, sentence=replace(item.sentence, hints=hints), match=match)
 
 
 def _with_terms(item: Input, glossary: Glossary) -> Input:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from smt._ext.search_stacks import LONGEST_JUMP
 from smt.decode import Path, SearchSettings
+from smt.decode.decoder import Algorithm
 from smt.decode.model import MAX_FACTORS
 from smt.errors import SmtError
 from smt.moses import feature_lines
@@ -15,6 +16,7 @@ from smt.moses.parameters import Parameters
 
 _MAX_MODELS = 10  # MAX_STATES of decode_types.pxd
 _NO_LIMIT = 2**30 - 1
+_ALGORITHMS: dict[str, Algorithm] = {"0": "stack", "1": "cube", "screen": "screen"}
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,14 @@ class Configuration:
     def search(self) -> SearchSettings:
         """The search's settings, with the threshold in Moses's unit: a difference of scores."""
         one = self.parameters.one
-        is_cube = one("search-algorithm", "0").choice({"0": False, "1": True})
+        algorithm = one("search-algorithm", "0").choice(_ALGORITHMS)
         stack, pops = one("stack", "200").integer(), one("cube-pruning-pop-limit", "1000").integer(1)
         share = one("beam-threshold", "0.00001").number(0, 1)
         jump = one("distortion-limit", "-1").integer(-1, LONGEST_JUMP)
         length = one("max-phrase-length", "20").integer(1)
         return SearchSettings(
-            algorithm="cube" if is_cube else "stack",
-            beam=pops if is_cube else stack or _NO_LIMIT,
+            algorithm=algorithm,
+            beam=pops if algorithm == "cube" else stack or _NO_LIMIT,
             threshold=max(-math.log(share), 1e-6) if share else math.inf,
             distortion_limit=LONGEST_JUMP if jump < 0 else jump,
             max_phrase_length=length,

@@ -117,7 +117,7 @@ class _Writer:
         model, search = self.decoder.model, self.decoder.settings
         letters = {step.name: "G" if isinstance(step, features.Generation) else "T" for step in model.features}
         backoffs = [path.backoff for path in model.paths]
-        is_stack = search.algorithm == "stack"
+        is_stack = search.algorithm in ("stack", "screen")
         return {
             "input-factors": self.layout.input_factors,
             "mapping": [
@@ -212,6 +212,8 @@ def _differences(decoder: Decoder, layout: Layout) -> Iterator[str]:
             yield f"{feature.name} scores unknown words otherwise, as Moses's input has no factor left for them."
     if search.algorithm == "refine":
         yield "Moses has no state refinement, so the search is cube pruning. It may need a higher pop limit."
+    if search.algorithm == "screen":
+        yield "Moses screens no options, so its stack search of the same size is much slower."
     if search.mbr:
         yield "Minimum-Bayes-risk output is not carried over. Give Moses -mbr for its own."
     if any(path.backoff for path in model.paths):

@@ -27,7 +27,7 @@ SUPPORTED = {
     "weight-overwrite": ("", "'NAME= W ... NAME= W ...'  change weights; x keeps one"),
     "mapping": ("", "LINE...  as in the ini"),
     "decoding-graph-backoff": ("dpb", "N...  for each path, the longest untranslated span it serves; 0 for all spans"),
-    "search-algorithm": ("", "0|1  stack search (default) or cube pruning"),
+    "search-algorithm": ("", "0|1|screen  stack search (default), cube pruning, or screened stack search"),
     "stack": ("s", "N  stack size of stack search; default: 200; 0 for no limit"),
     "cube-pruning-pop-limit": ("cbp", "N  default: 1000"),
     "beam-threshold": ("b", "P  default: 0.00001"),

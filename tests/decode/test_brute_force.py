@@ -237,7 +237,7 @@ def test_every_search_lists_every_derivation(setup, seed):
     for order, factors, values in world.translations():
         expected.setdefault(str((order, factors)), []).append(values)
     scores = sorted((values @ world.weights for group in expected.values() for values in group), reverse=True)
-    for algorithm in ("stack", "cube", "refine"):
+    for algorithm in ("stack", "cube", "screen", "refine"):
         found = world.decode(len(scores) + 1, replace(UNPRUNED, algorithm=algorithm))
         np.testing.assert_allclose(found.scores, scores, atol=1e-3)
         np.testing.assert_allclose(found.features @ world.weights, found.scores, atol=1e-3)
@@ -258,7 +258,7 @@ def test_distinct_lists_keep_the_best_derivation_of_each_output(seed):
     assert {tuple(found.words_of(i)[:, 0]): s for i, s in enumerate(found.scores)} == pytest.approx(best, abs=1e-3)
 
 
-@pytest.mark.parametrize("algorithm", ["stack", "cube", "refine"])
+@pytest.mark.parametrize("algorithm", ["stack", "cube", "screen", "refine"])
 @pytest.mark.parametrize("seed", range(12))
 def test_the_narrowest_search_still_ends_in_a_true_derivation(algorithm, seed):
     world = World(seed, "pos")

@@ -28,6 +28,7 @@ def features(line):
         ("-dl 0", "le noir chat "),
         ("--distortion-limit=0", "le noir chat "),
         ("-dl -1 -s 0 -b 0 -th all -v 0 -inputtype 0", "le chat noir "),
+        ("-search-algorithm screen -s 50", "le chat noir "),
         ("-search-algorithm 1 -cbp 50 -s 50 --threads 2", "le chat noir "),
         ("-weight-overwrite Distortion0= 9", "le noir chat "),
         ("-t", "le |0-0| chat |2-2| noir |1-1| "),

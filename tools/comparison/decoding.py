@@ -13,8 +13,8 @@ from comparison.bench import Bench, Rows, lines_of, megabytes, row
 from comparison.moses2 import binarised, search
 
 POP_LIMITS = 100, 400, 1000
-_OUR_SEARCHES = (50, 2), (100, 2.5), (200, 2.5), (500, 2.8), (700, 2.8), (1500, 3), (2500, 3.2), (4000, 3.5)
-"""Pop limit and threshold. The tuned weights' magnitudes sum to 1, so the threshold is a difference of scores."""
+_OUR_SEARCHES = (20, 1.6), (25, 2), (35, 2), (50, 2), (70, 2), (100, 2), (140, 2), (200, 2), (300, 2.5), (500, 3)
+"""Stack size and threshold. The tuned weights' magnitudes sum to 1, so the threshold is a difference of scores."""
 
 
 def decode(shell: Shell, command: str) -> tuple[Cost, float]:
@@ -37,7 +37,7 @@ def compare(bench: Bench) -> Rows:
     peers = {limit: decode(shell, f"moses2 -f moses2.ini {search(limit)}") for limit in POP_LIMITS}
     rows = {f"Moses2, {limit}": row(cost, mean_score=score, disk_mb=size) for limit, (cost, score) in peers.items()}
     for beam, threshold in _OUR_SEARCHES:
-        flags = f"{search(beam)} -beam-threshold {math.exp(-threshold)}"
+        flags = f"-threads {THREADS} -search-algorithm screen -s {beam} -beam-threshold {math.exp(-threshold)}"
         cost, score = decode(shell, f"{SMT} decode -f export/moses.ini {flags}")
         rows[f"smt decode, {beam}"] = row(cost, mean_score=score, threshold=threshold)
         for limit, (peer, peer_score) in peers.items():
@@ -65,5 +65,5 @@ def plot(rows: Rows, path: Path) -> None:
         for limit, point in zip(runs, points, strict=True):
             axes.annotate(limit, point, xytext=(5, -11), textcoords="offset points", fontsize=8)
     axes.set(xlim=0, xlabel="seconds, with start-up", ylabel="mean model score")
-    axes.legend(title="at each pop limit", loc="lower right")
+    axes.legend(title="at each pop limit or stack size", loc="lower right")
     figure.savefig(path)
