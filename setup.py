@@ -5,6 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import numpy
 from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 
@@ -17,7 +18,8 @@ FLAGS = ["/O2", "/std:c++17"] if sys.platform == "win32" else ["-O3", "-g0", "-s
 
 
 def kernel(source: Path) -> Extension:
-    return Extension(f"smt._ext.{source.stem}", [source.as_posix()], language="c++", extra_compile_args=FLAGS)
+    name, headers = f"smt._ext.{source.stem}", [numpy.get_include()]
+    return Extension(name, [source.as_posix()], headers, language="c++", extra_compile_args=FLAGS)
 
 
 def kernels() -> list[Extension]:

@@ -32,7 +32,7 @@ def index_rows(
     const i64[::1] occurrences, const i32[::1] sentences, const i64[::1] cell_starts,
     const i32[::1] target_words, const i64[::1] target_starts, Py_ssize_t vocabulary_size, i32[::1] cells,
 ):
-    """Number the partners of some source words, and write those numbers into the words' rows of `cells`.
+    """Number the pairs of a source word and a partner, and write those numbers into the words' rows of `cells`.
 
     Word w occurs in sentences[occurrences[w]:occurrences[w + 1]], where its rows begin at those cell_starts. Going word
     by word needs no hashing. Returns each word's number of partners, the partners, and how many sentences each shares.
@@ -54,7 +54,7 @@ def index_rows(
                 targets, row = &target_words[target_starts[sentences[at]]], &cells[cell_starts[at]]
                 for k in range(target_starts[sentences[at] + 1] - target_starts[sentences[at]]):
                     if number_of[targets[k]] < 0:
-                        number_of[targets[k]] = partners.size() - first
+                        number_of[targets[k]] = partners.size()
                         partners.push_back(targets[k])
                     row[k] = number_of[targets[k]]
                     shared[targets[k]] += 1

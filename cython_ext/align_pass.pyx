@@ -30,7 +30,6 @@ cdef struct Link:
 cdef struct Probabilities:
     float by_direction[2]
 
-COUNT = np.dtype([("slot", "u4"), ("count", "f4")])
 LINK = np.dtype([("pair", "i4"), ("generated", "i4"), ("given", "i4"), ("trusted", "i4")])
 
 cdef struct Cell:
@@ -63,6 +62,7 @@ cdef class Direction:
     cdef vector[u32] cell_of   # by position: its share of the index into the current pair's cells
     cdef vector[i32] first_row  # by distinct word
     cdef vector[Cell] likely
+    cdef vector[Count] found
 
     def __init__(self, Model model, int number, generated):
         self.model, self.number = model, number
@@ -115,7 +115,7 @@ cdef class Direction:
     cdef inline float posterior(self, Py_ssize_t j, Py_ssize_t i) noexcept nogil:
         return self.grid.posterior[j * self.grid.stride + i]
 
-    cdef int collect(self, Direction other, const u32* entries, vector[Count]& found, float agreement) except -1 nogil:
+    cdef int collect(self, Direction other, const i32* entries, double* counts, float agreement) except -1 nogil:
         """A link keeps the share 1 - `agreement` of its count, and the rest as far as the other direction agrees."""
         cdef float least_posterior = LEAST_POSTERIOR / self.grid.columns if agreement else 0
         cdef float least_count = LEAST_COUNT / (self.grid.rows * self.grid.columns) if agreement else 0
@@ -123,18 +123,20 @@ cdef class Direction:
             self.likely.resize(self.grid.rows * self.grid.stride)
         cdef const Cell* likely = self.likely.data()
         cdef Py_ssize_t candidates = find_likely(&self.grid, least_posterior, self.likely.data())
-        cdef Py_ssize_t i, j, n, size = found.size()
+        cdef Py_ssize_t i, j, n, size = 0
         cdef float count, own = 1 - agreement
-        found.resize(size + candidates)
-        cdef Count* counts = found.data()
+        if self.found.size() < <size_t>candidates:
+            self.found.resize(candidates)
+        cdef Count* found = self.found.data()
         for n in range(candidates):
             j, i = likely[n].row, likely[n].column
             count = self.posterior(j, i)
             if i:
                 count *= own + agreement * other.posterior(i, j)
-            counts[size] = Count(2 * entries[self.cell_of[j] + other.cell_of[i]] + self.number, count)
+            found[size] = Count(2 * <u32>entries[self.cell_of[j] + other.cell_of[i]] + self.number, count)
             size += count > least_count
-        found.resize(size)
+        for n in range(size):
+            counts[found[n].slot] += found[n].count
         return 0
 
     cdef bint trusts(self, Direction other, Py_ssize_t j, Py_ssize_t i) noexcept nogil:
@@ -162,34 +164,25 @@ cdef class Pass:
     """
 
     cdef Direction forward, reverse
-    cdef const i32[::1] cells, source_words
-    cdef const i64[::1] cell_offsets, row_starts
+    cdef const i32[::1] cells
+    cdef const i64[::1] cell_offsets
     cdef const float[:, ::1] table
-    cdef vector[u32] entries              # the current pair's cells, as entries
-    cdef vector[Probabilities] values     # and as their probabilities
+    cdef vector[Probabilities] values     # of the current pair's cells
 
     def __init__(self, bitext, const float[:, ::1] table, Model forward, Model reverse):
         self.forward, self.reverse = Direction(forward, 0, bitext.target), Direction(reverse, 1, bitext.source)
-        self.cells, self.cell_offsets, self.row_starts = bitext.cells, bitext.cell_offsets, bitext.row_starts
-        self.table, self.source_words = table, bitext.source.distinct
+        self.cells, self.cell_offsets, self.table = bitext.cells, bitext.cell_offsets, table
 
     cdef int look_up(self, Py_ssize_t pair) except -1 nogil:
-        cdef Py_ssize_t height = self.reverse.distinct_words(pair), width = self.forward.distinct_words(pair), row, k
-        if self.entries.size() < <size_t>(height * width):
-            self.entries.resize(height * width)
-            self.values.resize(height * width)
-        cdef const i32* cells = &self.cells[self.cell_offsets[pair]]
+        cdef Py_ssize_t k, size = self.cell_offsets[pair + 1] - self.cell_offsets[pair]
+        if self.values.size() < <size_t>size:
+            self.values.resize(size)
+        cdef const i32* entries = &self.cells[self.cell_offsets[pair]]
         cdef const Probabilities* table = <const Probabilities*>&self.table[0, 0]
         cdef Probabilities* values = self.values.data()
-        cdef u32* entries = self.entries.data()
-        cdef u32 start
-        for row in range(height):
-            start = self.row_starts[self.source_words[self.reverse.distinct_offsets[pair] + row]]
-            for k in range(row * width, (row + 1) * width):
-                entries[k] = start + cells[k]
-        for k in range(height * width):
+        for k in range(size):
             prefetch(table + entries[k])
-        for k in range(height * width):
+        for k in range(size):
             values[k] = table[entries[k]]
         return 0
 
@@ -201,29 +194,30 @@ cdef class Pass:
         log_probabilities[1] = self.reverse.expect(self.forward, pair, self.values.data())
         return 0
 
-    def count(self, Py_ssize_t start, Py_ssize_t end, float agreement):
-        """The COUNTs in the pairs from `start` to `end`, and each direction's counts for its model."""
+    def count(self, float agreement):
+        """Each entry's count in each direction, and each direction's counts for its model."""
         cdef double[::1] forward = np.zeros(self.forward.model.size), reverse = np.zeros(self.reverse.model.size)
-        cdef vector[Count] found
+        cdef double[::1] counts = np.zeros(2 * self.table.shape[0])
+        cdef double* first = first_of(counts)
         cdef double unused[2]
         cdef Py_ssize_t pair
         self.forward.grid.counts, self.reverse.grid.counts = first_of(forward), first_of(reverse)
         with nogil:
-            for pair in range(start, end):
+            for pair in range(self.cell_offsets.shape[0] - 1):
                 self.expect(pair, unused)
-                self.forward.collect(self.reverse, self.entries.data(), found, agreement)
-                self.reverse.collect(self.forward, self.entries.data(), found, agreement)
-        return copied(found.data(), found.size(), COUNT), (forward.base, reverse.base)
+                self.forward.collect(self.reverse, &self.cells[self.cell_offsets[pair]], first, agreement)
+                self.reverse.collect(self.forward, &self.cells[self.cell_offsets[pair]], first, agreement)
+        return counts.base.reshape(-1, 2), (forward.base, reverse.base)
 
-    def link(self, Py_ssize_t start, Py_ssize_t end):
+    def link(self):
         """Each direction's likeliest LINK for each word, from position 1, and each pair's two log-probabilities."""
-        cdef double[:, ::1] log_probabilities = np.empty((end - start, 2))
+        cdef double[:, ::1] log_probabilities = np.empty((self.cell_offsets.shape[0] - 1, 2))
         cdef vector[Link] forward, reverse
         cdef Py_ssize_t pair
         self.forward.grid.counts = self.reverse.grid.counts = NULL
         with nogil:
-            for pair in range(start, end):
-                self.expect(pair, &log_probabilities[pair - start, 0])
+            for pair in range(log_probabilities.shape[0]):
+                self.expect(pair, &log_probabilities[pair, 0])
                 self.forward.link(self.reverse, pair, forward)
                 self.reverse.link(self.forward, pair, reverse)
         links = copied(forward.data(), forward.size(), LINK), copied(reverse.data(), reverse.size(), LINK)
@@ -238,12 +232,24 @@ cdef copied(const void* records, Py_ssize_t count, dtype):
     return np.frombuffer((<const char*>records)[: count * dtype.itemsize], dtype)
 
 
-def add_counts(const Count[::1] found, double[:, ::1] totals):
-    """Add COUNTs to a table of entries by direction."""
-    cdef double* slots = &totals[0, 0] if found.shape[0] else NULL
+def used_rows(const double[:, ::1] counts):
+    """The entries with a count in either direction."""
+    result = np.empty(counts.shape[0], np.int64)
+    cdef i64[::1] rows = result
+    cdef Py_ssize_t n, size = 0
+    with nogil:
+        for n in range(counts.shape[0]):
+            rows[size] = n
+            size += counts[n, 0] + counts[n, 1] > 0
+    return result[:size]
+
+
+def add_rows(const i64[::1] rows, const double[:, ::1] counts, double[:, ::1] totals):
+    """Add each entry's counts to its row of `totals`."""
     cdef Py_ssize_t n
     with nogil:
-        for n in range(found.shape[0]):
-            if n + AHEAD < found.shape[0]:
-                prefetch(slots + found[n + AHEAD].slot)
-            slots[found[n].slot] += found[n].count
+        for n in range(rows.shape[0]):
+            if n + AHEAD < rows.shape[0]:
+                prefetch(&totals[rows[n + AHEAD], 0])
+            totals[rows[n], 0] += counts[n, 0]
+            totals[rows[n], 1] += counts[n, 1]

@@ -24,7 +24,9 @@ cdef class Table:
     cdef object owner            # of the Positions' memory
     cdef const u8[::1] target_length
     cdef const u8[:, ::1] links
-    cdef const float[:, ::1] scores, orientations
+    cdef i32 score_count
+    cdef const float[:, ::1] scores, levels, orientations
+    cdef const u8[:, ::1] codes  # in place of `scores`, if there are `levels`
 
     # The node that a word leads to from `node` (0 is the root), or -1. Factor f of the word is word[f * stride].
     cdef i64 child(self, i64 node, const i32* word, i32 stride) noexcept nogil
@@ -33,3 +35,7 @@ cdef class Table:
     cdef const i32* target(self, i64 entry, i32 output) noexcept nogil
     cdef const u8* links_of(self, i64 entry, i32* count) noexcept nogil
     cdef const float* orientations_of(self, i64 entry) noexcept nogil
+
+
+cdef inline float score_of(Table table, i64 entry, i32 column) noexcept nogil:
+    return table.levels[column, table.codes[entry, column]] if table.levels.shape[0] else table.scores[entry, column]

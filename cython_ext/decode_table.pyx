@@ -25,7 +25,11 @@ cdef class Table:
         self.source_keys, self.node_key = table.source_keys, table.node_key
         self.node_children, self.node_entries = positions(table.node_children), positions(table.node_entries)
         self.target_words, self.target_start = table.target_words, positions(table.target_start)
-        self.target_length, self.scores = table.target_length, table.scores
+        self.target_length, self.levels, self.score_count = table.target_length, table.levels, table.scores.shape[1]
+        if len(table.levels):
+            self.codes = table.scores
+        else:
+            self.scores = table.scores
         self.link_set, self.link_offsets = positions(table.link_set), positions(table.link_offsets)
         self.links = table.links
         self.orientation_set, self.orientations = positions(table.orientation_set), table.orientations
@@ -35,6 +39,7 @@ cdef class Table:
             and entries == len(table.target_length) == len(table.scores) == len(table.link_set)
             and len(table.orientation_set) in (0, entries)
             and len(table.target_words) == len(outputs)
+            and table.levels.shape in ((0, 256), (self.score_count, 256))
             and len(table.link_offsets) > 0
             and table.links.shape[1] == 2
             and (len(inputs) == 1 or table.source_keys.shape[1] == len(inputs))

@@ -1,15 +1,11 @@
-"""The index that answers n-gram queries: filling its hash table, opening it and scoring sentences."""
+"""The index that answers n-gram queries: opening it and scoring sentences."""
 
 import numpy as np
 
-from smt._ext.widths cimport i64, prefetch
+from smt._ext.widths cimport i64
 
 UNKNOWN, START, END = UNKNOWN_TOKEN, START_TOKEN, END_TOKEN
 HIGHEST_ORDER = MAX_ORDER
-NO_ONLY_TOKEN = IN_SLOTS
-
-cdef enum:
-    LOOK_AHEAD = 16
 
 
 cdef class NgramModel:
@@ -60,25 +56,3 @@ cdef class NgramModel:
                     totals[sentence] += advance(&self.index, &state, token_of(&self.index, words[at]))
                 totals[sentence] += advance(&self.index, &state, END_TOKEN)
         return scores
-
-
-def insert_ngrams(const Slot[::1] ngrams, Slot[::1] slots, Context[::1] contexts):
-    """Put distinct `ngrams` into `slots`, which must have room, and mark each among its state's successors."""
-    cdef i64 at
-    cdef const Slot* coming
-    with nogil:
-        for at in range(ngrams.shape[0]):
-            if at + LOOK_AHEAD < ngrams.shape[0]:
-                coming = &ngrams[at + LOOK_AHEAD]
-                prefetch(&slots[home_slot(coming.state, coming.token, slots.shape[0])])
-            contexts[ngrams[at].state].successors |= successor_bit(ngrams[at].token)
-            insert(ngrams[at], &slots[0], slots.shape[0])
-
-
-cdef inline void insert(Slot ngram, Slot* slots, u64 slot_count) noexcept nogil:
-    """Ordered hashing (Amble and Knuth 1974): take the first slot that would end the search, and move its owner on."""
-    cdef u64 at = home_slot(ngram.state, ngram.token, slot_count)
-    while ngram.state:
-        if ends_search(slots + at, ngram.state):
-            ngram, slots[at] = slots[at], ngram
-        at = at + 1 if at + 1 < slot_count else 0

@@ -3,7 +3,7 @@
 from libc.string cimport memcpy
 
 from smt._ext.decode_chart cimport sort_options
-from smt._ext.decode_table cimport Entries
+from smt._ext.decode_table cimport Entries, score_of
 from smt._ext.widths cimport prefetch
 
 
@@ -38,14 +38,14 @@ cdef void write(MappingStep step, i64 entry, Option* draft, i32 place) noexcept 
     cdef i32 score
     for k in range(step.table.outputs.size()):
         memcpy(draft.words + step.table.outputs[k] * draft.length + place, step.table.target(entry, k), size)
-    for score in range(step.table.scores.shape[1]):
-        draft.values[step.column + score] += step.table.scores[entry, score]
+    for score in range(step.table.score_count):
+        draft.values[step.column + score] += score_of(step.table, entry, score)
     draft.filled |= step.fills
 
 
 cdef class MappingStep:
     def __init__(self, Scorer scorer not None, i32 column, Table table not None, size_t limit):
-        if column + table.scores.shape[1] > <i64>scorer.weights.size():
+        if column + table.score_count > <i64>scorer.weights.size():
             raise ValueError("a table has more scores than weights")
         self.scorer, self.column, self.table, self.limit = scorer, column, table, limit
         for factor in table.outputs:

@@ -1,19 +1,20 @@
-"""Counts phrase pairs by walking the trie of source phrases.
+"""Counts the phrase pairs of one part of a corpus into a run, by walking the trie of source phrases.
 
 The walk sorts source tokens by the words that follow them, so all occurrences of a source phrase are found together
-and are tallied at once. Only distinct pairs are stored, and they come out in the order of the final table.
+and are counted at once. They come out in the order of the final table.
 """
 
 import numpy as np
 
+from libc.string cimport memcpy
 from libcpp.algorithm cimport is_sorted, sort
 from libcpp.vector cimport vector
 
-from smt._ext.phrase_corpus cimport Token
-from smt._ext.phrase_finder cimport Finder
-from smt._ext.phrase_numbering cimport copied
-from smt._ext.phrase_tally cimport Pair, Tally
-from smt._ext.widths cimport i32, prefetch, u64
+from smt._ext.phrase_corpus cimport Link, Sentence, Token
+from smt._ext.phrase_finder cimport Finder, Occurrence
+from smt._ext.phrase_numbering cimport KeyNumbers, copied
+from smt._ext.phrase_run cimport CLOSE, Record, words_of
+from smt._ext.widths cimport i32, i64, mix, prefetch, u8, u32, u64
 
 # An item holds a source token's number, and above it the key plus one of the word that the token is now sorted by.
 cdef enum:
@@ -23,57 +24,116 @@ cdef enum:
 cdef u64 TOKEN_MASK = (<u64>1 << TOKEN_BITS) - 1
 
 
-def sorted_tokens(keys):
-    """An item for each source token, sorted by word. Any slice that splits no word can be counted by itself."""
-    items = (keys.astype(np.uint64) + 1) << TOKEN_BITS | np.arange(len(keys), dtype=np.uint64)
-    items.sort()
-    return items
-
-
-cdef class Level:
-    def nodes(self):
-        """A row for each node: its key, and how many children and pairs it has."""
-        return copied(self.node_list.data(), self.node_list.size() * sizeof(Node), np.int32).reshape(-1, 3)
+cdef inline float _lexical_weight(const Token* tokens, int length) noexcept nogil:
+    """A pair holds all the links of its words, so each word's factor is the same in every pair that holds it."""
+    cdef float total = 0
+    cdef int n
+    for n in range(length):
+        total += tokens[n].lexical
+    return total
 
 
 cdef class _Walk:
     cdef Finder finder
-    cdef Tally tally
     cdef const u64* stop
-    cdef vector[vector[Node]] nodes  # by depth
-    cdef vector[vector[Pair]] pairs
+    cdef u32[::1] run
+    cdef size_t size                 # the words of `run` that are written
+    cdef vector[u64] heads           # of each of the run's items, the first two words,
+    cdef vector[i64] starts          # and where it starts
+    cdef KeyNumbers numbers
+    cdef vector[size_t] records      # where the current phrase's start
 
-    cdef i32 visit_children(self, u64* start, u64* stop, int depth) except -1 nogil:
-        """Visit each run of items with one key as a node at `depth`, and count the nodes that are kept."""
+    cdef int grow(self, size_t words) except -1 with gil:
+        grown = np.empty(2 * words, np.uint32)
+        grown[: self.size] = self.run.base[: self.size]
+        self.run = grown
+        return 0
+
+    cdef inline u32* extend(self, size_t words) except NULL nogil:
+        if self.size + words > <size_t>self.run.shape[0]:
+            self.grow(self.size + words)
+        self.size += words
+        return &self.run[self.size - words]
+
+    cdef int visit_children(self, u64* start, u64* stop, int depth, u32 first_key) except -1 nogil:
+        """Visit each run of items with one key as a phrase of `depth` words."""
         cdef u64* end
-        cdef i32 kept = 0
+        cdef u32 key
         while start < stop:
-            end = start + 1
+            end, key = start + 1, (start[0] >> TOKEN_BITS) - 1
             while end < stop and end[0] >> TOKEN_BITS == start[0] >> TOKEN_BITS:
                 end += 1
-            kept += self.visit(start, end, depth)
+            self.visit(start, end, depth, key if depth == 1 else first_key, key)
             start = end
-        return kept
+        return 0
 
-    cdef int visit(self, u64* start, u64* stop, int depth) except -1 nogil:
-        """Count the phrases that start with the `depth` words that these items share. 1 if there are any."""
-        cdef Node node = Node((start[0] >> TOKEN_BITS) - 1, 0, 0)
-        cdef size_t before = self.pairs[depth].size()
+    cdef int visit(self, u64* start, u64* stop, int depth, u32 first_key, u32 key) except -1 nogil:
+        """Write the phrases that start with the `depth` words that these items share, if any has a pair."""
+        cdef size_t before = self.size
+        if depth == 2:
+            self.extend(1)[0] = first_key
+        if depth > 1:
+            self.extend(1)[0] = key
+        cdef size_t opened = self.size
         if depth < self.finder.max_length:
             self.sort_by_word(start, stop, depth)
         while start < stop and (depth == self.finder.max_length or start[0] >> TOKEN_BITS == 0):
             self.look_ahead(start)
             self.finder.find(start[0] & TOKEN_MASK)
             start += 1
-        node.children = self.visit_children(start, stop, depth + 1)
-        if not self.finder.found[depth].empty():
-            self.tally.add_pairs(self.finder.found[depth], self.pairs[depth])
-            self.finder.found[depth].clear()
-        node.pairs = self.pairs[depth].size() - before
-        if not (node.children or node.pairs):
+        self.visit_children(start, stop, depth + 1, first_key)
+        if self.size == opened and self.finder.found[depth].empty():
+            self.size = before
             return 0
-        self.nodes[depth].push_back(node)
-        return 1
+        if depth <= 2:
+            self.heads.push_back(<u64>first_key << 32 | (key if depth == 2 else CLOSE))
+            self.starts.push_back(before if depth == 2 else self.size)
+        if depth == 1:
+            self.extend(1)[0] = first_key
+        self.write_records(self.finder.found[depth])
+        self.finder.found[depth].clear()
+        return 0
+
+    cdef int write_records(self, const vector[Occurrence]& found) except -1 nogil:
+        cdef const Occurrence* occurrence
+        cdef size_t n, number = 0, head = self.size
+        self.extend(2)[0] = CLOSE
+        self.records.clear()
+        if found.size() > 1:
+            self.numbers.reset(min(found.size(), <size_t>1024))
+        for n in range(found.size()):
+            occurrence = &found[n]
+            if found.size() > 1:
+                number = self.numbers.number(mix(occurrence.variant, occurrence.backward | occurrence.forward << 4))
+            if number == self.records.size():
+                self.records.push_back(self.size)
+                self.write_record(occurrence)
+            else:
+                (<Record*>&self.run[self.records[number]]).count += 1
+        self.run[head + 1] = self.records.size()
+        return 0
+
+    cdef int write_record(self, const Occurrence* occurrence) except -1 nogil:
+        cdef const Sentence* sentence = &self.finder.corpus.sentences[occurrence.sentence]
+        cdef const Token* source = sentence.source + occurrence.source_start
+        cdef const Token* target = sentence.target + occurrence.target_start
+        cdef const Link* links = sentence.links + source.first_link
+        cdef bint ends = occurrence.source_start + occurrence.source_length == sentence.source_length
+        cdef i32 n, count = (sentence.link_count if ends else source[occurrence.source_length].first_link)
+        count -= source.first_link
+        cdef u32* words = self.extend(words_of(count))
+        cdef u8* spelling = <u8*>words + sizeof(Record)
+        cdef Record record = Record(
+            occurrence.target, target - self.finder.corpus.target, 1,
+            _lexical_weight(source, occurrence.source_length), _lexical_weight(target, occurrence.target_length),
+            count, occurrence.target_length, occurrence.backward | occurrence.forward << 4,
+        )
+        words[words_of(count) - 1] = 0
+        memcpy(words, &record, sizeof(Record))
+        for n in range(count):
+            spelling[2 * n] = links[n].source - occurrence.source_start
+            spelling[2 * n + 1] = links[n].target - occurrence.target_start
+        return 0
 
     cdef void sort_by_word(self, u64* start, u64* stop, int offset) noexcept nogil:
         """Sort by the word `offset` places on. Tokens whose sentence ends before it get key 0."""
@@ -98,18 +158,15 @@ cdef class _Walk:
             self.finder.fetch_target(item[LOOKAHEAD // 2] & TOKEN_MASK)
 
 
-def count_pairs(u64[::1] items, Finder finder not None, Tally tally not None):
-    """The Levels, from depth 1 on, of the phrases that start at `items`, which are left in another order."""
+def count_pairs(keys, Finder finder not None):
+    """The run of the finder's corpus, whose source tokens have `keys`; each item's first two words; and their offsets."""
     cdef _Walk walk = _Walk()
-    cdef Level level
-    cdef u64* start = &items[0]
-    walk.finder, walk.tally, walk.stop = finder, tally, start + items.shape[0]
-    walk.nodes.resize(finder.max_length + 1)
-    walk.pairs.resize(finder.max_length + 1)
+    cdef u64[::1] items = np.sort((keys.astype(np.uint64) + 1) << TOKEN_BITS | np.arange(len(keys), dtype=np.uint64))
+    cdef u64* start = &items[0] if items.shape[0] else NULL
+    walk.finder, walk.numbers, walk.stop = finder, KeyNumbers(), start + items.shape[0]
+    walk.run = np.empty(64 * items.shape[0], np.uint32)  # pages that are never written cost nothing
     with nogil:
-        walk.visit_children(start, start + items.shape[0], 1)
-    levels = [Level() for _ in range(finder.max_length)]
-    for depth, level in enumerate(levels, 1):
-        level.node_list.swap(walk.nodes[depth])
-        level.pairs.swap(walk.pairs[depth])
-    return levels
+        walk.visit_children(start, start + items.shape[0], 1, 0)
+        walk.starts.push_back(walk.size)
+    heads = copied(walk.heads.data(), walk.heads.size() * sizeof(u64), np.uint64)
+    return walk.run.base[: walk.size], heads, copied(walk.starts.data(), walk.starts.size() * sizeof(i64), np.int64)

@@ -3,8 +3,18 @@
 from libcpp.vector cimport vector
 
 from smt._ext.phrase_corpus cimport AlignedCorpus, Sentence, Span
-from smt._ext.phrase_tally cimport Occurrence
-from smt._ext.widths cimport i32, i64, u64
+from smt._ext.widths cimport i32, i64, u8, u64
+
+cdef struct Occurrence:
+    u64 target            # a hash of the target phrase
+    u64 variant           # a hash of the target phrase and the inner links
+    i32 sentence
+    i32 source_start      # within the sentence
+    i32 target_start
+    u8 source_length
+    u8 target_length
+    u8 backward           # orientations
+    u8 forward
 
 
 cdef class Finder:

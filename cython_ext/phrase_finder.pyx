@@ -2,7 +2,6 @@
 
 from smt._ext.phrase_corpus cimport NOWHERE, AlignedCorpus, Link, Sentence, Span, Token, is_aligned, widen
 from smt._ext.phrase_orientation cimport BACKWARD, FORWARD, orientation
-from smt._ext.phrase_tally cimport Occurrence
 from smt._ext.widths cimport i32, i64, mix, prefetch, u32, u64
 
 # The two hashes are mixed together, so with one seed they could cancel.

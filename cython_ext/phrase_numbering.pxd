@@ -30,4 +30,5 @@ cdef class RunPool:
     cdef i32 number(self, const void* run, i64 size) except -1 nogil
 
 
+cdef u64 hash_bytes(const u8* run, i64 size) noexcept nogil
 cdef object copied(const void* data, i64 size, object dtype)

@@ -71,7 +71,7 @@ cdef class KeyNumbers:
         return 0
 
 
-cdef u64 _hash_bytes(const u8* run, i64 size) noexcept nogil:
+cdef u64 hash_bytes(const u8* run, i64 size) noexcept nogil:
     cdef u64 key = mix(0x243F6A8885A308D3ULL, size), chunk
     while size >= 8:
         memcpy(&chunk, run, 8)
@@ -93,7 +93,7 @@ cdef class RunPool:
         self.offsets.push_back(0)
 
     cdef i32 number(self, const void* run, i64 size) except -1 nogil:
-        cdef u64 key = _hash_bytes(<const u8*>run, size)
+        cdef u64 key = hash_bytes(<const u8*>run, size)
         cdef i64 number, start
         while True:
             number = self.numbers.number(key)
@@ -106,14 +106,18 @@ cdef class RunPool:
                 return number
             key += 1  # another run has this hash
 
-    def absorb(self, RunPool other not None):
-        """Add the runs of `other`, and give the number here of each."""
-        numbers = np.empty(other.numbers.count, np.int32)
+    def __len__(self):
+        return self.numbers.count
+
+    def absorb(self, const u8[::1] data, const i64[::1] offsets):
+        """Add runs such as another pool's `arrays`, and give the number here of each."""
+        numbers = np.empty(offsets.shape[0] - 1, np.int32)
         cdef i32[::1] view = numbers
+        cdef const u8* first = &data[0] if data.shape[0] else NULL
         cdef i64 n
         with nogil:
             for n in range(view.shape[0]):
-                view[n] = self.number(other.data.data() + other.offsets[n], other.offsets[n + 1] - other.offsets[n])
+                view[n] = self.number(first + offsets[n], offsets[n + 1] - offsets[n])
         return numbers
 
     def arrays(self):

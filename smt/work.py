@@ -1,10 +1,11 @@
-"""Threads and progress reports, as every stage uses them."""
+"""Threads, jobs and progress reports, as every stage uses them."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import islice
 from typing import TypeAlias, TypeVar
 
 T = TypeVar("T")
@@ -49,3 +50,48 @@ def ordered_map(function: Callable[[T], R], items: Iterable[T], threads: int | N
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    iterator = iter(items)
+    return iter(lambda: list(islice(iterator, size)), [])
+
+
+def counted(results: Iterable[T], progress: Progress, step: str, total: int) -> Iterator[T]:
+    """`results`, with a report as each arrives."""
+    progress(step, 0, total)
+    for done, result in enumerate(results, 1):
+        progress(step, done, total)
+        yield result
+
+
+class Workspace:
+    """Runs a stage's jobs and holds their results. This one uses threads and any amount of memory; see smt.workspace.
+
+    A job is a module's function, perhaps in a `partial`. It changes nothing that it is given, and what it gives follows
+    from that alone. Jobs are cut by the corpus and never by the workspace, so every workspace makes the same model.
+    """
+
+    sentences_per_job = 1
+
+    def map(self, job: Callable[[T], R], items: Iterable[T], threads: int | None, ahead: int = 1) -> Iterator[R]:
+        """Results in the items' order, for a caller that uses each at once."""
+        return ordered_map(job, items, threads, ahead)
+
+    def collect(self, job: Callable[[T], R], items: Iterable[T], threads: int | None) -> Iterator[R]:
+        """The same, for a caller that holds on to them."""
+        return self.map(lambda item: self.keep(job(item)), items, threads)
+
+    def keep(self, value: T) -> T:
+        """An equal value, whose arrays may have gone to disk and be read-only."""
+        return value
+
+    def share(self, value: T) -> T:
+        """An equal value that is cheap to give to jobs again and again."""
+        return value
+
+    def review(self) -> None:
+        """Raise an SmtError if the work so far has broken the workspace's limits."""
+
+
+IN_MEMORY = Workspace()

@@ -6,12 +6,9 @@ UNKNOWN: int
 START: int
 END: int
 HIGHEST_ORDER: int
-NO_ONLY_TOKEN: int
 
 class NgramModel:
     def __init__(
         self, tokens: Ids, unigrams: Array, contexts: Array, slots: Array, longer_than: Sequence[int]
     ) -> None: ...
     def score(self, words: Ids, offsets: Offsets) -> Doubles: ...
-
-def insert_ngrams(ngrams: Array, slots: Array, contexts: Array) -> None: ...

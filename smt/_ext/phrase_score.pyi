@@ -1,14 +1,9 @@
-from smt._ext.phrase_count import Level
-from smt.arrays import Array, Doubles, Ids
-
-class Columns:
-    arrays: dict[str, Array]
-    def __init__(self, entries: int, with_counts: bool) -> None: ...
+from smt.arrays import Array, Bytes, Doubles, Ids
 
 class Scorer:
-    def add(self, level: Level) -> None: ...
-    def counts_of_counts(self) -> Doubles: ...
-    def smooth(self, discounts: Doubles, interpolated: bool) -> None: ...
-    def score(
-        self, level: Level, link_sets: Ids, orientation_sets: Ids, keep: int, columns: Columns, row: int
+    def __init__(
+        self, discounts: Doubles, returned_share: float, keep: int, threshold: float, trials: float
     ) -> None: ...
+    def score(
+        self, node_bytes: Bytes, pair_bytes: Bytes, totals: Bytes, depths: int, with_counts: bool
+    ) -> tuple[list[tuple[Ids, dict[str, Array]]], int]: ...

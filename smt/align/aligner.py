@@ -4,18 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smt._ext.align_model import Model
-from smt.align.lexicon import Counts, Lexicon, Words
+from smt.align.lexicon import Counts, Lexicon
 from smt.align.models import STAGES
 from smt.align.pairs import Alignment, Pairs
-from smt.align.passes import Passes
+from smt.align.passes import Chain, Passes
 from smt.align.settings import AlignSettings
 from smt.align.stems import Stemmer
 from smt.arrays import Bools, Doubles, Offsets
 from smt.corpus.links import Links
 from smt.corpus.text import Text
 from smt.corpus.vocabulary import Vocabulary
-from smt.work import Progress, silent
+from smt.work import IN_MEMORY, Progress, Workspace, silent
 
 DEFAULTS = AlignSettings()
 _SHARE_OF_TYPICAL = 0.5
@@ -35,27 +34,31 @@ class Aligner:
     """For each stage of the schedule, its two models'."""
 
     def align(
-        self, source: Text, target: Text, *, threads: int | None = None, progress: Progress = silent
+        self,
+        source: Text,
+        target: Text,
+        *,
+        threads: int | None = None,
+        workspace: Workspace = IN_MEMORY,
+        progress: Progress = silent,
     ) -> Alignment:
         """Align any pairs, without learning from them. A pair's result does not depend on the others."""
         vocabularies = [Vocabulary(vocabulary) for vocabulary in self.vocabularies]
-        pairs = Pairs((source, target), self.stemmers, vocabularies, threads)
-        words = list(map(Words, vocabularies, self.frequencies))
-        lexicon = Lexicon(words[0], words[1], self.settings.smoothing)
-        table = np.empty((len(pairs.bitext.entry_sources), 2), np.float32)
-        lexicon.fill(table, self.counts.at(pairs.bitext), self.counts)
-        return Passes(pairs, table, threads, progress, 1).link(self.models(lexicon), self.settings.symmetrize, words)
+        pairs = Pairs((source, target), self.stemmers, vocabularies, workspace, threads)
+        lexicon = Lexicon(vocabularies, self.frequencies, self.settings.smoothing)
+        table = np.empty((len(pairs.entries.sources), 2), np.float32)
+        lexicon.fill(table, self.counts.at(pairs.entries), self.counts)
+        return Passes(pairs, table, workspace, threads, progress, 1).link(
+            self.chains(lexicon), self.settings.symmetrize
+        )
 
-    def models(self, lexicon: Lexicon) -> list[Model]:
-        """The kernels of the last stage that has parameters, each resting on those before."""
-        models = []
-        for number, (given, generated) in enumerate(lexicon.directions):
-            model = None
-            for (name, _), parameters in zip(self.settings.schedule, self.parameters, strict=False):
-                model = STAGES[name](given, generated, self.settings.smoothing).kernel(parameters[number], model)
-            assert model is not None
-            models.append(model)
-        return models
+    def chains(self, lexicon: Lexicon) -> list[Chain]:
+        """Each direction's stages that have parameters."""
+        stages = list(zip(self.settings.schedule, self.parameters, strict=False))
+        return [
+            [(STAGES[name](*words, self.settings.smoothing), parameters[number]) for (name, _), parameters in stages]
+            for number, words in enumerate(lexicon.directions)
+        ]
 
 
 def train_aligner(
@@ -64,23 +67,23 @@ def train_aligner(
     settings: AlignSettings = DEFAULTS,
     *,
     threads: int | None = None,
+    workspace: Workspace = IN_MEMORY,
     progress: Progress = silent,
 ) -> tuple[Aligner, Alignment]:
     """An aligner, and its alignment of the pairs that it learnt from. A pair that repeats counts once."""
     stemmers = [Stemmer.learn(text) if settings.stems else None for text in (source, target)]
     vocabularies = [Vocabulary(), Vocabulary()]
-    pairs = Pairs((source, target), stemmers, vocabularies, threads)
-    frequencies = [np.bincount(side.ids, minlength=side.size) for side in (pairs.bitext.source, pairs.bitext.target)]
-    words = list(map(Words, vocabularies, frequencies))
-    lexicon = Lexicon(words[0], words[1], settings.smoothing)
-    counts = Counts.from_cooccurrence(pairs.bitext)
-    aligner = Aligner(settings, stemmers, vocabularies, frequencies, counts, [])
+    pairs = Pairs((source, target), stemmers, vocabularies, workspace, threads)
+    lexicon = Lexicon(vocabularies, pairs.frequencies, settings.smoothing)
+    counts = Counts.from_cooccurrence(pairs.entries)
+    aligner = Aligner(settings, stemmers, vocabularies, pairs.frequencies, counts, [])
     table = np.empty(counts.values.shape, np.float32)
-    passes = Passes(pairs, table, threads, progress, 1 + sum(iterations for _, iterations in settings.schedule))
+    total = 1 + sum(iterations for _, iterations in settings.schedule)
+    passes = Passes(pairs, table, workspace, threads, progress, total)
     lexicon.fill(table, counts, counts)
     for name, iterations in settings.schedule:
         _train_stage(aligner, lexicon, passes, name, iterations)
-    return aligner, passes.link(aligner.models(lexicon), settings.symmetrize, words)
+    return aligner, passes.link(aligner.chains(lexicon), settings.symmetrize)
 
 
 def _train_stage(aligner: Aligner, lexicon: Lexicon, passes: Passes, name: str, iterations: int) -> None:
@@ -90,7 +93,7 @@ def _train_stage(aligner: Aligner, lexicon: Lexicon, passes: Passes, name: str, 
     parameters = [stage.initial() for stage in stages]
     aligner.parameters.append(parameters)
     for _ in range(iterations):
-        model_counts = passes.count(aligner.models(lexicon), agreement, aligner.counts.values)
+        model_counts = passes.count(aligner.chains(lexicon), agreement, aligner.counts.values)
         parameters[:] = [stage.maximise(*both) for stage, *both in zip(stages, parameters, model_counts, strict=True)]
         lexicon.fill(passes.table, aligner.counts, aligner.counts)
 
@@ -101,10 +104,11 @@ def align(
     settings: AlignSettings = DEFAULTS,
     *,
     threads: int | None = None,
+    workspace: Workspace = IN_MEMORY,
     progress: Progress = silent,
 ) -> Links:
     """The links of each sentence pair, learnt from these pairs alone."""
-    return train_aligner(source, target, settings, threads=threads, progress=progress)[1].links
+    return train_aligner(source, target, settings, threads=threads, workspace=workspace, progress=progress)[1].links
 
 
 def misaligned(

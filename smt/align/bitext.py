@@ -1,18 +1,14 @@
-"""A parallel corpus laid out for alignment: every pair of words that meet has one entry in a table."""
+"""Some sentence pairs laid out for alignment: every pair of words that meet in them has one entry in a table."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from smt._ext.align_cells import distinct_words, index_rows
-from smt.arrays import Ids, Offsets, offsets_of
+from smt.arrays import Ids, Offsets, grouping, offsets_of
 from smt.corpus.text import Text
-from smt.work import ordered_map
 
 EMPTY_WORD = 0
-_SHARD_CELLS = 1 << 20
-_INDEX_JOBS = 32
 
 
 @dataclass(frozen=True)
@@ -21,60 +17,57 @@ class Side:
 
     ids: Ids
     offsets: Offsets
-    size: int
-    distinct: Ids
-    """Each sentence's words without repeats."""
     distinct_offsets: Offsets
+    """Those of each sentence's words without repeats."""
     places: Ids
     """For each token, where its word is among its sentence's distinct ones."""
 
     @classmethod
-    def of(cls, text: Text) -> "Side":
+    def of(cls, text: Text) -> tuple["Side", Ids]:
+        """The side, and its sentences' distinct words."""
         ids = np.insert(text.ids + 1, text.offsets[:-1], EMPTY_WORD)
         offsets = text.offsets + np.arange(len(text) + 1)
-        size = len(text.vocabulary) + 1
-        return cls(ids, offsets, size, *distinct_words(ids, offsets, size))
+        distinct, distinct_offsets, places = distinct_words(ids, offsets, ids.max(initial=0) + 1)
+        return cls(ids, offsets, distinct_offsets, places), distinct
 
 
+@dataclass(frozen=True)
+class Entries:
+    """Pairs of words, and the number of sentence pairs in which each meet."""
+
+    sources: Ids
+    targets: Ids
+    shared: Ids
+
+
+@dataclass(frozen=True)
 class Bitext:
-    """Sentence pairs, none with an empty side, and the table of their word pairs.
+    """Sentence pairs, none with an empty side.
 
-    The entries of source word `w` are `row_starts[w]:row_starts[w + 1]`. `cells` has a matrix for each sentence pair,
-    distinct source words by distinct target words, of positions in those rows; so training looks nothing up by key.
+    `cells` has a matrix of entries for each, distinct source words by distinct target words, so training looks nothing
+    up by key.
     """
 
-    def __init__(self, source: Text, target: Text, threads: int | None = None) -> None:
-        self.source, self.target = Side.of(source), Side.of(target)
-        heights, widths = np.diff(self.source.distinct_offsets), np.diff(self.target.distinct_offsets)
-        self.cell_offsets = offsets_of(heights * widths)
-        self.cells = np.empty(self.cell_offsets[-1], np.int32)
-        sizes, self.entry_targets, self.shared_sentences = self._index(heights, widths, threads)
-        self.row_starts = offsets_of(sizes)
-        self.entry_sources = np.repeat(np.arange(self.source.size, dtype=np.int32), sizes)
+    source: Side
+    target: Side
+    cells: Ids
+    cell_offsets: Offsets
+
+    @classmethod
+    def of(cls, source: Text, target: Text) -> tuple["Bitext", Entries]:
+        """The entries are in the order of their source words."""
+        (first, words), (second, partners) = Side.of(source), Side.of(target)
+        heights, widths = np.diff(first.distinct_offsets), np.diff(second.distinct_offsets)
+        cell_offsets = offsets_of(heights * widths)
+        cells = np.empty(cell_offsets[-1], np.int32)
+        order, occurrences = grouping(words, words.max(initial=0) + 1)
+        sentences = np.repeat(np.arange(len(source), dtype=np.int32), heights)
+        rows = occurrences, sentences[order], offsets_of(widths[sentences])[order]
+        sizes, targets, shared = index_rows(
+            *rows, partners, second.distinct_offsets, partners.max(initial=0) + 1, cells
+        )
+        sources = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+        return cls(first, second, cells, cell_offsets), Entries(sources, targets, shared)
 
     def __len__(self) -> int:
         return len(self.cell_offsets) - 1
-
-    def shards(self) -> list[tuple[int, int]]:
-        """Ranges of sentence pairs with about equal work, which depend on the corpus alone."""
-        cuts = np.flatnonzero(np.diff(self.cell_offsets[:-1] // _SHARD_CELLS)) + 1
-        return list(pairwise([0, *cuts.tolist(), len(self)]))
-
-    def _index(self, heights: Offsets, widths: Offsets, threads: int | None) -> tuple[Offsets, Ids, Ids]:
-        words, target = self.source.distinct, self.target
-        order = np.argsort(words.astype(np.min_scalar_type(self.source.size)), kind="stable")
-        sentences = np.repeat(np.arange(len(self), dtype=np.int32), heights)
-        cell_starts = offsets_of(widths[sentences])[order]
-        sentences = sentences[order]
-        occurrences = offsets_of(np.bincount(words, minlength=self.source.size))
-        cuts = np.searchsorted(occurrences, np.linspace(0, len(words), _INDEX_JOBS, endpoint=False))
-
-        def index(run: tuple[int, int]) -> tuple[Offsets, Ids, Ids]:
-            rows = occurrences[run[0] : run[1] + 1]
-            return index_rows(
-                rows, sentences, cell_starts, target.distinct, target.distinct_offsets, target.size, self.cells
-            )
-
-        runs = pairwise([*cuts.tolist(), self.source.size])
-        sizes, partners, shared = zip(*ordered_map(index, runs, threads), strict=True)
-        return np.concatenate(sizes), np.concatenate(partners), np.concatenate(shared)

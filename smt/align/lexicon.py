@@ -1,11 +1,12 @@
 """Word translation probabilities: the part that all the models share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from smt._ext.align_lexicon import estimate, summarise
-from smt.align.bitext import EMPTY_WORD, Bitext
+from smt.align.bitext import EMPTY_WORD, Entries
 from smt.arrays import Doubles, Floats, Ids, Offsets
 from smt.corpus.vocabulary import Vocabulary
 
@@ -26,7 +27,7 @@ class Words:
     """
 
     def __init__(self, vocabulary: Vocabulary, frequencies: Offsets) -> None:
-        self.vocabulary, self.frequencies = vocabulary, frequencies
+        self.frequencies = frequencies
         self.size = len(vocabulary) + 1
         counts = np.pad(frequencies, (0, self.size - len(frequencies)))
         frequent = np.argsort(-frequencies, kind="stable")[: CLASSES - 1]
@@ -46,14 +47,17 @@ class Counts:
     values: Doubles
 
     @classmethod
-    def from_cooccurrence(cls, bitext: Bitext) -> "Counts":
+    def from_cooccurrence(cls, entries: Entries) -> "Counts":
         """A start that saves iterations: the sentence pairs that two words share, weighted by Dice's coefficient."""
-        sources, targets = bitext.entry_sources, bitext.entry_targets
-        source_sentences, target_sentences = (
-            np.bincount(side.distinct).astype(np.float32) for side in (bitext.source, bitext.target)
-        )
-        weights = np.square(bitext.shared_sentences, dtype=np.float32)
-        weights /= source_sentences[sources] + target_sentences[targets]
+        sources, targets = entries.sources, entries.targets
+
+        def sentences(words: Ids, partners: Ids) -> Floats:
+            """How many hold each entry's word: as many as it shares with the empty word."""
+            rows = np.flatnonzero(partners == EMPTY_WORD)
+            return np.bincount(words[rows], entries.shared[rows]).astype(np.float32)[words]
+
+        weights = np.square(entries.shared, dtype=np.float32)
+        weights /= sentences(sources, targets) + sentences(targets, sources)
         values = np.empty((len(sources), 2))
         values[:, 0] = values[:, 1] = weights
         return cls(sources, targets, values)
@@ -62,14 +66,14 @@ class Counts:
         kept = np.flatnonzero(self.values[:, 0] + self.values[:, 1])
         return Counts(self.sources[kept], self.targets[kept], self.values[kept])
 
-    def at(self, bitext: Bitext) -> "Counts":
+    def at(self, entries: Entries) -> "Counts":
         """These counts, for the entries of another corpus."""
         keys = self.sources.astype(np.int64) << 32 | self.targets
-        wanted = bitext.entry_sources.astype(np.int64) << 32 | bitext.entry_targets
+        wanted = entries.sources.astype(np.int64) << 32 | entries.targets
         _, ours, theirs = np.intersect1d(keys, wanted, assume_unique=True, return_indices=True)
         values = np.zeros((len(wanted), 2))
         values[theirs] = self.values[ours]
-        return Counts(bitext.entry_sources, bitext.entry_targets, values)
+        return Counts(entries.sources, entries.targets, values)
 
     def direction(self, number: int) -> tuple[Ids, Ids, Doubles]:
         """The given words, the generated words and their counts, in the forward (0) or the reverse (1) direction."""
@@ -80,12 +84,13 @@ class Counts:
 class Lexicon:
     """Turns counts into t(target | source) and t(source | target)."""
 
-    def __init__(self, source: Words, target: Words, smoothing: bool) -> None:
+    def __init__(self, vocabularies: Sequence[Vocabulary], frequencies: Sequence[Offsets], smoothing: bool) -> None:
+        source, target = map(Words, vocabularies, frequencies)
         self.directions = (source, target), (target, source)
         self._weight = float(smoothing)
         self._twins = [
-            np.insert(generated.vocabulary.lookup(given.vocabulary) + 1, 0, EMPTY_WORD)
-            for given, generated in self.directions
+            np.insert(generated.lookup(given) + 1, 0, EMPTY_WORD)
+            for given, generated in (vocabularies, vocabularies[::-1])
         ]
 
     def fill(self, table: Floats, entries: Counts, training: Counts) -> None:

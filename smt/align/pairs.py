@@ -1,22 +1,21 @@
-"""The sentence pairs that the kernels see, and the way back from them to the user's lines and words."""
+"""The sentence pairs that the kernels see, and the way back from them to the user's lines."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
-from smt.align.bitext import Bitext
+from smt.align.shards import shard
 from smt.align.stems import Stemmer, cut_words
-from smt.arrays import Array, Doubles, Offsets, gather_runs
+from smt.arrays import Doubles, Offsets
 from smt.corpus.files import require_same_length
 from smt.corpus.links import Links
 from smt.corpus.text import Text
 from smt.corpus.vocabulary import Vocabulary
 from smt.errors import SmtError
+from smt.work import Workspace
 
 MAX_WORDS = 10_000
-_POSITION_BITS = 16
-_POSITION_MASK = (1 << _POSITION_BITS) - 1
+_MIXER = np.uint64(0xC2B2AE3D27D4EB4F)
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,9 @@ class Pairs:
     """The distinct pairs of a corpus that have no empty side, cut into pieces and indexed.
 
     The pieces are added to `vocabularies`.
+
+    Attributes:
+        frequencies: For each side, how often the empty word and each piece occur.
     """
 
     def __init__(
@@ -40,31 +42,25 @@ class Pairs:
         texts: tuple[Text, Text],
         stemmers: list[Stemmer | None],
         vocabularies: list[Vocabulary],
+        workspace: Workspace,
         threads: int | None,
     ) -> None:
         _require_alignable(*texts)
         first_lines, self._pair_of_line = _distinct_pairs(*texts)
-        cut = [cut_words(t.select(first_lines), s, v) for t, s, v in zip(texts, stemmers, vocabularies, strict=True)]
-        self._word_positions = [(positions, pieces.offsets) for pieces, positions in cut]
-        self.bitext = Bitext(cut[0][0], cut[1][0], threads)
+        distinct = [text.select(first_lines) for text in texts]
+        counts = [text.counts() for text in distinct]
+        cuts = list(map(cut_words, (text.vocabulary for text in texts), counts, stemmers, vocabularies))
+        self.frequencies: list[Offsets] = [
+            np.append(len(first_lines), np.bincount(c.ids, np.repeat(n, c.lengths), len(c.vocabulary))).astype(np.int64)
+            for c, n in zip(cuts, counts, strict=True)
+        ]
+        self.shards, self.entries = shard(distinct, cuts, workspace, threads)
 
-    def link_keys(self, pairs: Array, source_pieces: Array, target_pieces: Array) -> Offsets:
-        """Links between pieces, counted from 1, as numbers that sort by pair, source word and target word."""
-        keys = pairs.astype(np.int64)
-        for pieces, (positions, offsets) in zip((source_pieces, target_pieces), self._word_positions, strict=True):
-            keys = keys << _POSITION_BITS | positions[offsets[pairs] + pieces - 1]
-        return keys
-
-    def links(self, keys: Offsets) -> Links:
-        """The links of every line, from sorted and distinct keys."""
-        offsets = np.searchsorted(keys, np.arange(len(self.bitext) + 2) << 2 * _POSITION_BITS)
-        taken, line_offsets = gather_runs(offsets, self._pair_of_line)
-        halves = keys.astype(np.uint32)[taken]
-        return Links(np.column_stack([halves >> _POSITION_BITS, halves & _POSITION_MASK]).view(np.int32), line_offsets)
-
-    def scores(self, by_pair: Doubles) -> Doubles:
-        """The score of every line."""
-        return np.append(by_pair, -np.inf)[self._pair_of_line]
+    def by_line(self, parts: list[Alignment]) -> Alignment:
+        """The alignment of every line, from those of the shards."""
+        links = Links.joined([*(part.links for part in parts), Links.from_lists([[]])])
+        scores = np.concatenate([*(part.scores for part in parts), [-np.inf]])
+        return Alignment(links.select(self._pair_of_line), scores[self._pair_of_line])
 
 
 def _require_alignable(source: Text, target: Text) -> None:
@@ -79,13 +75,10 @@ def _require_alignable(source: Text, target: Text) -> None:
 
 def _distinct_pairs(source: Text, target: Text) -> tuple[Offsets, Offsets]:
     """The first line of each distinct pair, and each line's pair; for a line with an empty side, one past the last."""
-    numbers: dict[tuple[bytes, bytes], int] = {}
-    pairs = zip(_sentence_bytes(source), _sentence_bytes(target), strict=True)
-    pair_of_line = np.array([numbers.setdefault(pair, len(numbers)) if all(pair) else -1 for pair in pairs], np.int64)
-    pair_of_line[pair_of_line < 0] = len(numbers)
-    return np.unique(pair_of_line, return_index=True)[1][: len(numbers)], pair_of_line
-
-
-def _sentence_bytes(text: Text) -> list[bytes]:
-    data = text.ids.tobytes()
-    return [data[start:end] for start, end in pairwise((text.offsets * text.ids.itemsize).tolist())]
+    lines = np.flatnonzero(np.minimum(source.lengths, target.lengths))
+    keys = (source.digests() * _MIXER + target.digests())[lines]
+    _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    order = np.argsort(firsts)
+    pair_of_line = np.full(len(source), len(firsts))
+    pair_of_line[lines] = np.argsort(order)[inverse]
+    return lines[firsts[order]], pair_of_line

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smt.arrays import Ids, gather_runs
+from smt.arrays import Ids, Offsets
 from smt.corpus.text import Text
 from smt.corpus.vocabulary import Vocabulary
 
@@ -58,10 +58,14 @@ class Stemmer:
         return (word[:_STEM_LETTERS],)
 
 
-def cut_words(text: Text, stemmer: Stemmer | None, pieces: Vocabulary) -> tuple[Text, Ids]:
-    """The pieces of `text`, added to `pieces`, and for each the position of its word in the sentence."""
-    types = zip(text.vocabulary, text.counts().tolist(), strict=True)
-    cuts = Text.from_sentences(((stemmer(w) if stemmer else (w,)) if count else () for w, count in types), pieces)
-    taken, ends = gather_runs(cuts.offsets, text.ids)
+def cut_words(words: Vocabulary, counts: Offsets, stemmer: Stemmer | None, pieces: Vocabulary) -> Text:
+    """A sentence of pieces for each word, empty unless it has a count. The pieces are added to `pieces`."""
+    types = zip(words, counts.tolist(), strict=True)
+    return Text.from_sentences(((stemmer(w) if stemmer else (w,)) if count else () for w, count in types), pieces)
+
+
+def word_positions(text: Text, cut_offsets: Offsets) -> Ids:
+    """For each piece of a text with a first, empty word in each sentence, the position of its word."""
     positions = (np.arange(len(text.ids)) - np.repeat(text.offsets[:-1], text.lengths)).astype(np.int32)
-    return Text(cuts.ids[taken], ends[text.offsets], pieces), np.repeat(positions, np.diff(ends))
+    sizes = np.insert(np.diff(cut_offsets)[text.ids], text.offsets[:-1], 1)
+    return np.repeat(np.insert(positions, text.offsets[:-1], 0), sizes)

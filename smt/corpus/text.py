@@ -3,15 +3,17 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
-from smt._ext.text_words import number_words
-from smt.arrays import Array, Ids, Offsets, gather_runs, offsets_of
+from smt._ext.text_runs import digests
+from smt._ext.text_words import Numbering
+from smt.arrays import Array, Hashes, Ids, Offsets, expand_runs, joined, offsets_of, part_of, select_runs
 from smt.corpus.vocabulary import Vocabulary
 
 _TOKEN = re.compile(r"[^ \t\r]+")
+_BATCH_LINES, _BATCH_IDS = 1 << 15, 1 << 18
 
 
 def split_tokens(line: str) -> list[str]:
@@ -46,7 +48,7 @@ class Text:
     @classmethod
     def from_tokenized(cls, lines: Iterable[str], vocabulary: Vocabulary | None = None) -> "Text":
         """The lines as `split_tokens` parts them."""
-        ids, offsets, words = number_words(lines, False)
+        ids, offsets, words = _numbered(lines, False)
         if vocabulary is None:
             return cls(ids, offsets, Vocabulary(words))
         return cls(vocabulary.add(words)[ids], offsets, vocabulary)
@@ -54,8 +56,14 @@ class Text:
     @classmethod
     def from_chunks(cls, lines: Iterable[str]) -> "Text":
         """What stands between the spaces of raw lines, of whatever kind the spaces are."""
-        ids, offsets, words = number_words(lines, True)
+        ids, offsets, words = _numbered(lines, True)
         return cls(ids, offsets, Vocabulary(words))
+
+    @classmethod
+    def joined(cls, texts: Sequence["Text"], vocabulary: Vocabulary) -> "Text":
+        """One after the other. All have the ids of `vocabulary`."""
+        lengths = joined((text.lengths for text in texts), np.int64)
+        return cls(joined((text.ids for text in texts), np.int32), offsets_of(lengths), vocabulary)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -63,8 +71,11 @@ class Text:
     def __add__(self, other: "Text") -> "Text":
         """These sentences and then the other's. These keep their ids."""
         vocabulary = Vocabulary(self.vocabulary)
-        ids = np.concatenate([self.ids, vocabulary.add(other.vocabulary)[other.ids]])
-        return Text(ids, np.concatenate([self.offsets, self.offsets[-1] + other.offsets[1:]]), vocabulary)
+        return Text.joined([self, other.renumbered(vocabulary)], vocabulary)
+
+    def renumbered(self, vocabulary: Vocabulary) -> "Text":
+        """In the ids of `vocabulary`, to which its own is added."""
+        return Text(vocabulary.add(self.vocabulary)[self.ids], self.offsets, vocabulary)
 
     @property
     def lengths(self) -> Offsets:
@@ -77,8 +88,23 @@ class Text:
 
     def select(self, rows: Array) -> "Text":
         """The sentences that `rows` numbers or masks, with the same vocabulary."""
-        positions, offsets = gather_runs(self.offsets, rows)
-        return Text(self.ids[positions], offsets, self.vocabulary)
+        return Text(*select_runs(self.ids, self.offsets, rows), self.vocabulary)
+
+    def part(self, start: int, end: int, vocabulary: Vocabulary | None = None) -> "Text":
+        """Those sentences, without copying. A job that spells no word is better sent an empty `vocabulary`."""
+        return Text(*part_of(self.ids, self.offsets, start, end), self.vocabulary if vocabulary is None else vocabulary)
+
+    def compacted(self) -> "Text":
+        """Without the words of its vocabulary that it does not use."""
+        used = self.counts() > 0
+        if used.all():
+            return self
+        words = Vocabulary(self.vocabulary.spell(np.flatnonzero(used).tolist()))
+        return Text((np.cumsum(used, dtype=np.int32) - 1)[self.ids], self.offsets, words)
+
+    def digests(self) -> Hashes:
+        """A hash of each sentence's ids."""
+        return digests(np.ascontiguousarray(self.ids), np.ascontiguousarray(self.offsets))
 
     def map_types(self, function: Callable[[str], str]) -> "Text":
         """Each word replaced by `function(word)`, which is called once per type that occurs."""
@@ -88,10 +114,13 @@ class Text:
         """Each word replaced by the words `function(word)`, which is called once per type that occurs."""
         types = zip(self.vocabulary, self.counts().tolist(), strict=True)
         pieces = Text.from_sentences(function(word) if count else () for word, count in types)
-        if np.all(pieces.lengths <= 1) and len(pieces.ids) == np.count_nonzero(self.counts()):
-            return Text(pieces.ids[pieces.offsets[self.ids]], self.offsets, pieces.vocabulary)
-        positions, ends = gather_runs(pieces.offsets, self.ids)
-        return Text(pieces.ids[positions], ends[self.offsets], pieces.vocabulary)
+        return self.expanded(pieces)
+
+    def expanded(self, pieces: "Text") -> "Text":
+        """Each id replaced by the sentence of `pieces` that has its number."""
+        if np.all(pieces.lengths == 1) and np.array_equal(pieces.ids, np.arange(len(pieces))):
+            return Text(self.ids, self.offsets, pieces.vocabulary)
+        return Text(*expand_runs(pieces.ids, pieces.offsets, self.ids, self.offsets), pieces.vocabulary)
 
     def replaced(self, positions: Offsets, keys: Array, word_of: Callable[[int], str]) -> "Text":
         """The tokens at `positions` replaced by `word_of` their `keys`, which is called once per distinct key."""
@@ -104,4 +133,16 @@ class Text:
 
     def counts(self) -> Offsets:
         """How often each id occurs."""
-        return np.bincount(self.ids, minlength=len(self.vocabulary))
+        counts = np.zeros(max(len(self.vocabulary), self.ids.max(initial=-1) + 1), np.int64)
+        step = max(_BATCH_IDS, len(counts))  # bincount widens what it is given
+        for start in range(0, len(self.ids), step):
+            counts += np.bincount(self.ids[start : start + step], minlength=len(counts))
+        return counts
+
+
+def _numbered(lines: Iterable[str], any_space: bool) -> tuple[Ids, Offsets, list[str]]:
+    numbering = Numbering(any_space)
+    rest = iter(lines)
+    batches = [numbering.read(chain([first], islice(rest, _BATCH_LINES))) for first in rest]
+    ids, lengths = joined((ids for ids, _ in batches), np.int32), joined((sizes for _, sizes in batches), np.int64)
+    return ids, offsets_of(lengths), numbering.words

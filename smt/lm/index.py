@@ -1,15 +1,16 @@
 """From scored n-grams to the automaton that answers queries, and back."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from smt._ext.ngram_query import NO_ONLY_TOKEN, insert_ngrams
-from smt.arrays import Array, Bools, Floats, Ids, offsets_of
+from smt._ext.ngram_index import NO_ONLY_TOKEN, insert_ngrams, link_successors, zones_of
+from smt.arrays import Array, Bools, Floats, Ids, Offsets, grouping, offsets_of, slices
 from smt.errors import SmtError
 from smt.lm.model import LanguageModel
-from smt.lm.trie import ScoredNgrams
+from smt.lm.trie import Ngrams, ScoredNgrams
 
 # The structs of cython_ext/ngram_query.pxd.
 _UNIGRAM = np.dtype([("score", "f4"), ("next_state", "i4")])
@@ -20,40 +21,98 @@ _LONE_CONTEXT = np.dtype([("suffix", "i4"), ("backoff", "f4"), ("token", "i4"), 
 _SUCCESSOR = ("token", "score", "next_state")
 
 _LOAD = 0.8  # the share of the slots that are taken
+_ZONE_SLOTS = 1 << 21
+
+
+class Layout(NamedTuple):
+    """`first_states` has the number of the first state of each length from 1, and last the number of states."""
+
+    first_states: list[int]
+    slots: int
+
+    @classmethod
+    def of(cls, first_states: list[int], slotted: int) -> "Layout":
+        layout = cls(first_states, int(slotted / _LOAD) + 1)
+        if first_states[-1] >= 2**31 or layout.slots >= 2**32:
+            raise SmtError("There are too many n-grams for one language model. Prune it, or use a lower order.")
+        return layout
+
+    @property
+    def zones(self) -> int:
+        """The slots are filled a stretch at a time, so that they need not all be in memory."""
+        return -(-self.slots // _ZONE_SLOTS)
+
+
+class Continuations(NamedTuple):
+    """Some or all histories of one length, and the n-grams that continue them.
+
+    Attributes:
+        states: Each history's, or 0 if it can change no later score. They rise by one.
+        shorter: Each history's row, one length below, without its first token.
+        own_states: The state that each n-gram is, or 0.
+        kept: Which n-grams enter the model.
+    """
+
+    states: Ids
+    shorter: Ids
+    backoffs: Floats
+    ngrams: Ngrams
+    scores: Floats
+    own_states: Ids
+    kept: Bools
+
+
+class IndexPiece(NamedTuple):
+    """Contexts by length, and the n-grams that need slots, grouped by zone."""
+
+    contexts: list[Array]
+    slotted: tuple[Array, Offsets]
+
+
+def index_piece(lengths: Iterable[Continuations], unigram_states: Ids, layout: Layout) -> IndexPiece:
+    """For the histories of each length from 1, among which are those that they back off to."""
+    before, after = np.zeros(1, np.int32), unigram_states  # the state after each history, and after each n-gram
+    contexts, slotted = [], [np.empty(0, _SLOT)]
+    for states, shorter, backoffs, ngrams, scores, own_states, kept in lengths:
+        rows, suffixes = np.flatnonzero(states), before[shorter]
+        before, after = np.where(states, states, suffixes), np.where(own_states, own_states, after[ngrams.suffix])
+        contexts.append(new := np.zeros(len(rows), _CONTEXT))
+        new["suffix"], new["backoff"], new["only_token"] = suffixes[rows], backoffs[rows], NO_ONLY_TOKEN
+        records = np.asarray(np.rec.fromarrays([before[ngrams.context], ngrams.token, scores, after], dtype=_SLOT))
+        if len(rows):
+            slotted.append(link_successors(records if kept.all() else records.compress(kept), states[rows[0]], new))
+    records = np.concatenate(slotted)
+    order, offsets = grouping(zones_of(records, layout.zones), layout.zones)
+    return IndexPiece(contexts, (records.take(order), offsets))
+
+
+def assemble(tokens: Ids, scores: Floats, states: Ids, layout: Layout, pieces: Sequence[IndexPiece]) -> LanguageModel:
+    """`scores` and `states` are the unigrams'. The pieces' states of each length follow each other."""
+    empty = np.array([(0, 0, NO_ONLY_TOKEN, 0)], _CONTEXT)
+    by_length = zip(*(piece.contexts for piece in pieces), strict=True)
+    contexts = np.concatenate([some.view(np.uint8) for some in (empty, *chain(*by_length))]).view(_CONTEXT)
+    slots = np.zeros(layout.slots, _SLOT)
+    for zone in range(layout.zones):
+        for ngrams in slices((piece.slotted for piece in pieces), zone):
+            insert_ngrams(ngrams, slots)
+    unigrams = np.asarray(np.rec.fromarrays([scores, states], dtype=_UNIGRAM))
+    return LanguageModel(tokens, unigrams, contexts, slots, layout.first_states)
 
 
 def build_index(tokens: Ids, orders: Sequence[ScoredNgrams]) -> LanguageModel:
     """The model of `orders`, from unigrams up, in which word id `w` is the token `tokens[w]`."""
-    if (ngram_count := sum(len(scored.ngrams) for scored in orders)) >= 2**31:
-        raise SmtError(f"{ngram_count} n-grams are too many for one language model. Use a lower order or less text.")
     fanouts = [np.bincount(longer.ngrams.context, minlength=len(scored.ngrams)) for scored, longer in pairwise(orders)]
     # An n-gram is a state if it can change a later score: a longer one continues it, or backing off from it costs.
-    state_rows = [np.flatnonzero((n > 0) | (scored.backoff != 0)) for scored, n in zip(orders, fanouts, strict=False)]
-    first_state = (1 + offsets_of([len(rows) for rows in state_rows])).astype(int).tolist()
-    contexts = np.zeros(first_state[-1], _CONTEXT)
-    contexts["only_token"] = NO_ONLY_TOKEN
-    slots = np.zeros(int(sum(n.sum() - np.count_nonzero(n == 1) for n in fanouts) / _LOAD) + 1, _SLOT)
-
-    states = [np.zeros(1, np.int32)]  # by order from 0: the state after each n-gram
-    for scored in orders:
-        states.append(states[-1][scored.ngrams.suffix])
-        if (length := len(states) - 1) < len(orders):
-            rows, new = state_rows[length - 1], slice(*first_state[length - 1 : length + 1])
-            contexts["suffix"][new], contexts["backoff"][new] = states[-1][rows], scored.backoff[rows]
-            states[-1][rows] = np.arange(new.start, new.stop)
-    for scored, fanout, (before, after) in zip(orders[1:], fanouts, pairwise(states[1:]), strict=True):
-        columns = [before[scored.ngrams.context], scored.ngrams.token, scored.score, after]
-        _store(np.rec.fromarrays(columns, dtype=_SLOT), (fanout == 1)[scored.ngrams.context], slots, contexts)
-    unigrams = np.asarray(np.rec.fromarrays([orders[0].score, states[1]], dtype=_UNIGRAM))
-    return LanguageModel(tokens, unigrams, contexts, slots, first_state)
-
-
-def _store(ngrams: Array, is_lone: Bools, slots: Array, contexts: Array) -> None:
-    lone = ngrams.compress(is_lone)
-    owners = lone["state"].astype(np.intp)
-    for field in _SUCCESSOR:
-        contexts.view(_LONE_CONTEXT)[field][owners] = lone[field]
-    insert_ngrams(ngrams.compress(~is_lone), slots, contexts)
+    flags = [(n > 0) | (scored.backoff != 0) for scored, n in zip(orders, fanouts, strict=False)]
+    firsts = 1 + offsets_of(np.array(list(map(np.count_nonzero, flags)), np.int64))
+    layout = Layout.of(firsts.tolist(), sum(n.sum() - np.count_nonzero(n == 1) for n in fanouts))
+    states = [((np.cumsum(f) + (first - 1)) * f).astype(np.int32) for f, first in zip(flags, firsts, strict=False)]
+    states.append(np.zeros(len(orders[-1].ngrams), np.int32))
+    lengths = (
+        Continuations(before, a.ngrams.suffix, a.backoff, b.ngrams, b.score, after, np.ones(len(after), bool))
+        for (a, b), (before, after) in zip(pairwise(orders), pairwise(states), strict=True)
+    )
+    return assemble(tokens, orders[0].score, states[0], layout, [index_piece(lengths, states[0], layout)])
 
 
 def list_ngrams(model: LanguageModel) -> Iterator[tuple[Ids, Floats, Floats]]:

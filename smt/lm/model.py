@@ -28,6 +28,9 @@ class LanguageModel:
         self.slots = slots
         self.longer_than = list(longer_than)
 
+    def __reduce__(self) -> tuple[type["LanguageModel"], tuple[object, ...]]:
+        return LanguageModel, (self.tokens, self.unigrams, self.contexts, self.slots, self.longer_than)
+
     @property
     def order(self) -> int:
         return len(self.longer_than)

@@ -105,7 +105,8 @@ class _Joined:
             "orientation_sets": block.orientation_pool,
         }
         for name, array in block.arrays().items():
-            self._parts[name].append(self._pools[name].absorb(pools[name]).take(array) if name in pools else array)
+            numbered = self._pools[name].absorb(*pools[name].arrays()).take(array) if name in pools else array
+            self._parts[name].append(numbered)
 
     def entries(
         self, source: Sequence[Vocabulary], target: Sequence[Vocabulary], columns: int, oriented: bool

@@ -1,9 +1,10 @@
 """Phrase, reordering and generation tables."""
 
 from smt.phrases.build import table_from_entries
-from smt.phrases.extract import PhraseSettings, extract_orientations, extract_phrases, extract_with_counts
+from smt.phrases.extract import extract_orientations, extract_phrases, extract_with_counts
 from smt.phrases.lexical import NULL, LexicalTable, generation_table, lexical_table
 from smt.phrases.orientation import ReorderingModel
+from smt.phrases.settings import PhraseSettings
 from smt.phrases.table import Entry, PhraseTable
 
 __all__ = [

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from smt.arrays import Ids, Offsets
-from smt.corpus.files import require_same_length
 from smt.corpus.links import Links
 from smt.corpus.text import Text
 from smt.errors import SmtError
@@ -33,7 +32,8 @@ class Side:
     def of(cls, factors: Sequence[Text]) -> "Side":
         if not factors or any(not np.array_equal(factor.offsets, factors[0].offsets) for factor in factors):
             raise SmtError("Each side needs one or more factors, with the same number of words in each sentence.")
-        words = np.stack([factor.ids for factor in factors], dtype=np.int32)
+        ids = [factor.ids for factor in factors]
+        words = np.stack(ids, dtype=np.int32) if ids[1:] else np.ascontiguousarray(ids[0], np.int32)[np.newaxis]
         if words.min(initial=0) < 0:
             raise SmtError("The text has words that its vocabulary lacks. Number it with Text.from_sentences.")
         key_rows, keys = word_keys(words)
@@ -50,8 +50,10 @@ class Side:
         return np.arange(self.keys.max(initial=-1) + 1, dtype=np.int32)[np.newaxis]
 
 
-def require_links_within(source_lengths: Offsets, target_lengths: Offsets, links: Links, name: str) -> None:
-    """Refuse links, read from `name`, that point past the end of a sentence."""
+def require_links_within(
+    source_lengths: Offsets, target_lengths: Offsets, links: Links, name: str, before: int = 0
+) -> None:
+    """Refuse links, read from `name`, that point past the end of a sentence. `before` lines come before them."""
     sizes = np.diff(links.offsets)
     outside = links.pairs[:, 0].astype(np.uint32) >= np.repeat(source_lengths, sizes)
     outside |= links.pairs[:, 1].astype(np.uint32) >= np.repeat(target_lengths, sizes)
@@ -59,19 +61,7 @@ def require_links_within(source_lengths: Offsets, target_lengths: Offsets, links
         link = int(outside.argmax())
         line = int(np.searchsorted(links.offsets, link, side="right"))
         raise SmtError(
-            f"{name}, line {line}: link {links.pairs[link, 0]}-{links.pairs[link, 1]} lies outside a pair of "
+            f"{name}, line {before + line}: link {links.pairs[link, 0]}-{links.pairs[link, 1]} lies outside a pair of "
             f"{source_lengths[line - 1]} and {target_lengths[line - 1]} words. "
             "Links are source-target, count from 0, and must be made from the same tokens."
         )
-
-
-def linked_tokens(source: Side, target: Side, links: Links) -> tuple[Offsets, Offsets]:
-    """The source and the target token of each link, counted from the start of the corpus."""
-    require_same_length({"the source": source, "the target": target, "the alignment": links})
-    require_links_within(np.diff(source.offsets), np.diff(target.offsets), links, "The alignment")
-    sizes = np.diff(links.offsets)
-    first = np.repeat(source.offsets[:-1], sizes) + links.pairs[:, 0]
-    second = np.repeat(target.offsets[:-1], sizes) + links.pairs[:, 1]
-    if np.any((first[1:] < first[:-1]) | ((first[1:] == first[:-1]) & (second[1:] <= second[:-1]))):
-        raise SmtError("Each pair's links must be sorted and distinct. Build them with Links.from_lists.")
-    return first, second

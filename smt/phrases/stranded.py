@@ -8,24 +8,37 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from smt.arrays import Offsets
+from smt.arrays import Ids, Offsets, offsets_of
 from smt.corpus.links import Links
 from smt.corpus.text import Text
-from smt.phrases.side import Side, linked_tokens
+from smt.phrases.parts import Part, parts_of
+from smt.phrases.side import Side
 
 
 def stranded_links(source: Text, target: Text, links: Links, max_length: int) -> tuple[Offsets, Offsets]:
     """The source and the target token of each link of a word that is never a source phrase by itself."""
-    first, second = linked_tokens(Side.of([source]), Side.of([target]), links)
+    parts = parts_of(Side.of([source]), Side.of([target]), links)
+    extracted = np.zeros(len(source.vocabulary), bool)
+    for part in parts:
+        extracted[_lone_words(part, max_length)] = True
+
+    def stranded(part: Part) -> Offsets:
+        tokens = np.stack(part.linked_tokens(), axis=1)
+        found: Offsets = tokens[~extracted[part.source[0][tokens[:, 0]]]] + part.starts
+        return found
+
+    first, second = np.concatenate(list(map(stranded, parts))).T
+    return first, second
+
+
+def _lone_words(part: Part, max_length: int) -> Ids:
+    first, second = part.linked_tokens()
     starts = np.flatnonzero(np.diff(first, prepend=-1))
     sizes = np.diff(starts, append=len(first))
     low, high = second[starts], second[starts + sizes - 1] + 1
-    links_before = np.concatenate([[0], np.cumsum(np.bincount(second, minlength=len(target.ids)))])
+    links_before = offsets_of(np.bincount(second, minlength=len(part.target[0])))
     alone = (links_before[high] - links_before[low] == sizes) & (high - low <= max_length)
-    extracted = np.zeros(len(source.vocabulary), bool)
-    extracted[source.ids[first[starts[alone]]]] = True
-    stranded = ~extracted[source.ids[first]]
-    return first[stranded], second[stranded]
+    return part.source[0][first[starts[alone]]]
 
 
 def with_word_pairs(

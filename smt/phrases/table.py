@@ -1,7 +1,7 @@
 """The one stored form of translation, reordering and generation tables."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,6 +11,9 @@ from smt.corpus.store import Component
 
 LONGEST_PHRASE = 255
 """Lengths and inner links are stored in bytes."""
+
+LEVELS = 256
+"""The values that a quantized score can have."""
 
 _POSITIONS = {
     "node_children": np.int64,
@@ -55,6 +58,7 @@ class PhraseTable:
         links: (links, 2) Source and target position within the phrase pair.
         orientation_set: (entries,) Each entry's row of `orientations`; empty if the table has none.
         orientations: (rows, orientations) Natural logarithms of the reordering probabilities, in Moses's order.
+        levels: (scores, LEVELS) If it has rows, `scores` holds bytes, which stand for these values of their column.
     """
 
     source_keys: Ids
@@ -64,12 +68,13 @@ class PhraseTable:
     target_words: Ids
     target_start: Offsets
     target_length: Bytes
-    scores: Floats
+    scores: Array
     link_set: Ids
     link_offsets: Offsets
     links: Bytes
     orientation_set: Ids
     orientations: Floats
+    levels: Floats = field(default_factory=lambda: np.empty((0, LEVELS), np.float32))
 
     def __len__(self) -> int:
         return len(self.target_start)
@@ -93,19 +98,27 @@ class PhraseTable:
         target = self.target_words[:, start : start + int(self.target_length[index])].T.tolist()
         links = self.links[self.link_offsets[link_set] : self.link_offsets[link_set + 1]].tolist()
         orientations = self.orientations[self.orientation_set[index]].tolist() if len(self.orientation_set) else ()
-        scores = self.scores[index].tolist()
+        scores = self._values(self.scores[index]).tolist()
         return Entry(source, tuple(map(tuple, target)), tuple(scores), tuple(map(tuple, links)), tuple(orientations))
 
     def pack(self) -> Component:
-        return Component("phrase-table", 1, vars(self) | {name: _narrowed(vars(self)[name]) for name in _POSITIONS})
+        """Version 2 is that of quantized tables alone."""
+        arrays = vars(self) | {name: _narrowed(vars(self)[name]) for name in _POSITIONS}
+        if not len(self.levels):
+            del arrays["levels"]
+        return Component("phrase-table", 2 if len(self.levels) else 1, arrays)
 
     def widened(self) -> "PhraseTable":
         """With each array in its full type, which one that was stored need not have."""
-        return replace(self, **{name: vars(self)[name].astype(kind, copy=False) for name, kind in _POSITIONS.items()})
+        positions = {name: vars(self)[name].astype(kind, copy=False) for name, kind in _POSITIONS.items()}
+        return replace(self, **positions, scores=self._values(self.scores), levels=self.levels[:0])
+
+    def _values(self, scores: Array) -> Floats:
+        return self.levels[np.arange(len(self.levels)), scores] if len(self.levels) else scores
 
     @classmethod
     def unpack(cls, component: Component) -> "PhraseTable":
-        return cls(**component.expect("phrase-table", 1).arrays)
+        return cls(**component.expect("phrase-table", 2).arrays)
 
 
 def _narrowed(values: Array) -> Array:

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from smt.align import AlignSettings, align, bitext, evaluate, load_aligner, misaligned, save_aligner, train_aligner
+from smt.align import AlignSettings, align, evaluate, load_aligner, misaligned, save_aligner, shards, train_aligner
 from smt.align.formats import format_links, read_gold, read_pairs, require_links_fit
 from smt.align.lexicon import Counts
 from smt.align.settings import SCHEDULES
@@ -44,7 +44,7 @@ def test_the_diagonal_tightens_on_monotone_text(toy):
 
 
 def test_threads_change_no_bit(toy, monkeypatch):
-    monkeypatch.setattr(bitext, "_SHARD_CELLS", 2000)
+    monkeypatch.setattr(shards, "_SHARD_CELLS", 2000)
     (one, first), (three, second) = (train_aligner(*texts(*toy), AlignSettings(EVERY_MODEL), threads=n) for n in (1, 3))
     assert np.array_equal(one.counts.values, three.counts.values)
     assert np.array_equal(first.scores, second.scores)

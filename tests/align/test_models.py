@@ -9,7 +9,7 @@ import pytest
 
 from smt._ext import align_fertility, align_hmm, align_positional
 from smt._ext.align_model import POSITION_TABLE
-from smt._ext.align_pass import Pass, add_counts
+from smt._ext.align_pass import Pass
 from smt.align.bitext import Bitext
 from smt.corpus.text import Text
 
@@ -25,9 +25,9 @@ class Case:
     def __init__(self, columns, rows, seed=0):
         self.random = np.random.default_rng([columns, rows, seed])
         texts = [Text.from_sentences([self.random.choice(list("abcd"), n).tolist()]) for n in (columns, rows)]
-        self.bitext = Bitext(*texts)
-        self.table = self.random.uniform(0.05, 1, (len(self.bitext.entry_sources), 2)).astype(np.float32) ** 3
-        words = zip(self.bitext.entry_sources.tolist(), self.bitext.entry_targets.tolist(), strict=True)
+        self.bitext, entries = Bitext.of(*texts)
+        self.table = self.random.uniform(0.05, 1, (len(entries.sources), 2)).astype(np.float32) ** 3
+        words = zip(entries.sources.tolist(), entries.targets.tolist(), strict=True)
         self.entry = {pair: n for n, pair in enumerate(words)}
         self.given, self.generated = self.bitext.source.ids.tolist(), self.bitext.target.ids.tolist()
         self.columns, self.rows = columns, rows
@@ -47,10 +47,8 @@ class Case:
 
     def run(self, model, reverse=None, agreement=0):
         work = Pass(self.bitext, self.table, model, reverse or align_positional.Model1())
-        found, (model_counts, _) = work.count(0, 1, agreement)
-        counts = np.zeros(self.table.shape)
-        add_counts(found, counts)
-        return work.link(0, 1)[1][0, 0], counts, model_counts
+        counts, (model_counts, _) = work.count(agreement)
+        return work.link()[1][0, 0], counts, model_counts
 
     def expected(self, paths, size):
         """`paths` has each way to generate the words: its links, its probability and the parameters that it uses."""

@@ -15,11 +15,13 @@ from smt.errors import SmtError
 from smt.phrases import (
     PhraseSettings,
     ReorderingModel,
-    extract,
+    counting,
     extract_orientations,
     extract_phrases,
     extract_with_counts,
     generation_table,
+    parts,
+    scoring,
 )
 
 COLUMNS = {
@@ -219,9 +221,11 @@ def test_threads_and_shards_change_nothing(monkeypatch):
     source, target, links, _ = random_corpus(8, factors=2, pairs=100)
     arguments = source, target, links, PhraseSettings(5, "kneser-ney"), ReorderingModel("hier")
     whole = extract_phrases(*arguments)
-    monkeypatch.setattr(extract, "_SHARD_TOKENS", 10)
+    monkeypatch.setattr(parts, "_PART_TOKENS", 100)
+    monkeypatch.setattr(counting, "_BAND_WORDS", 200)
+    monkeypatch.setattr(scoring, "_POOL_RUNS", 50)
     one, two = (extract_phrases(*arguments, threads=threads) for threads in (1, 2))
-    assert list(one.entries()) == list(whole.entries())
+    assert sorted(one.entries()) == sorted(whole.entries())
     for name, array in one.pack().arrays.items():
         assert np.array_equal(array, getattr(two, name)), name
 

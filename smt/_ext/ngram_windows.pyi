@@ -1,0 +1,3 @@
+from smt.arrays import Ids, Offsets
+
+def windows_of(tokens: Ids, offsets: Offsets, order: int, shard_of: Ids, shard_count: int) -> tuple[Ids, Offsets]: ...

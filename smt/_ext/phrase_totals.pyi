@@ -1,0 +1,3 @@
+from smt.arrays import Bytes
+
+def target_totals(use_bytes: Bytes) -> Bytes: ...

@@ -1,0 +1,5 @@
+"""Where heavy work runs and its data lies: within a memory budget, spilling to disk, and perhaps on a cluster."""
+
+from smt.workspace.opening import open_workspace
+
+__all__ = ["open_workspace"]
