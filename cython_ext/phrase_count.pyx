@@ -159,7 +159,7 @@ cdef class _Walk:
 
 
 def count_pairs(keys, Finder finder not None):
-    """The run of the finder's corpus, whose source tokens have `keys`; each item's first two words; and their offsets."""
+    """The run of the finder's corpus, whose source has `keys`; each item's first two words; and their offsets."""
     cdef _Walk walk = _Walk()
     cdef u64[::1] items = np.sort((keys.astype(np.uint64) + 1) << TOKEN_BITS | np.arange(len(keys), dtype=np.uint64))
     cdef u64* start = &items[0] if items.shape[0] else NULL

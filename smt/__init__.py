@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from smt.experiment.training import train
     from smt.experiment.translations import Translation
     from smt.metrics import score
+    from smt.workspace import open_workspace
 
 __all__ = [
     "Model",
@@ -25,6 +26,7 @@ __all__ = [
     "Translation",
     "factor",
     "load",
+    "open_workspace",
     "phrase_feature",
     "score",
     "sentence_feature",
@@ -37,6 +39,7 @@ _HOMES = {
     "smt.experiment.translations": ("Translation",),
     "smt.experiment.training": ("train",),
     "smt.metrics": ("score",),
+    "smt.workspace": ("open_workspace",),
 }
 
 

@@ -17,7 +17,7 @@ from comparison.bench import apart
 
 _SYSTEMS = "surface", "pos", "best"
 _PYTHON = f"{shlex.quote(sys.executable)} -P -c"
-_VARIED = 30  # one word type in this many is respelt in each copy of the training text
+_VARIED = 10  # one word type in this many is respelt in each copy of the training text
 
 # In order, since some read what an earlier one wrote. "en" and "ar" are training text, and "test.*" test text.
 _COMMANDS = {
@@ -45,11 +45,11 @@ _COMMANDS = {
 
 
 def copies(lines: list[str], count: int) -> Iterator[str]:
-    """Plain copies would bring no new phrase, so each further one doubles the last letter of some word types."""
+    """Plain copies would bring no new phrase, so each further one doubles the second letter of some word types."""
     yield from lines
     for copy in range(1, count):
         words = {word for line in lines for word in line.split() if word.isalpha() and len(word) > 3}
-        varied = {word: word + word[-1] for word in words if zlib.crc32(word.encode()) % _VARIED == copy % _VARIED}
+        varied = {word: word[:2] + word[1:] for word in words if zlib.crc32(word.encode()) % _VARIED == copy % _VARIED}
         yield from (" ".join([varied.get(word, word) for word in line.split()]) for line in lines)
 
 

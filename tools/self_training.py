@@ -14,7 +14,6 @@ from smt.corpus.text import Text
 from smt.factors import BuiltinTagger
 from smt.factors.training import words_of
 from smt.text.clitics import FALSE_ARTICLE, join_clitics, mark_clitics
-from smt.work import silent
 
 _FRONTS = [tuple(a + b) for a, b in product(["", "و", "ف"], ["", "ب", "ك", "ل", "س"])]
 _PRONOUNS = ["", "ه", "ها", "هم", "هما", "هن", "نا", "كم", "ني"]
@@ -118,7 +117,7 @@ def self_labelled(tagger: BuiltinTagger, corrector: SplitCorrector, text: Text) 
     forms = [text.vocabulary.words[i] for i in text.ids[firsts]]
     tokens = [Token(f, tuple(map(Word, corrector.corrected(f, s)))) for f, s in zip(forms, splits, strict=True)]
     sentences = [[tokens[row] for row in sentence] for sentence in np.split(rows, text.offsets[1:-1])]
-    ids, analyses = tagger.analyse(*words_of(sentences), ["pos", "morph"], threads=None, progress=silent)
+    ids, analyses = tagger.analyse(*words_of(sentences), ["pos", "morph"], threads=None)
     words = map([_corrected(word) for word in analyses].__getitem__, ids.tolist())
     return [[Token(token.form, tuple(next(words) for _ in token.words)) for token in s] for s in sentences]
 

@@ -1,18 +1,21 @@
 """The text files of word alignment."""
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, pairwise, starmap
 
 import numpy as np
 
 from smt._ext.phrase_numbering import number_keys
 from smt.align.evaluation import Gold
-from smt.corpus.files import StrPath, display_name, read_lines, read_parallel, require_same_length
+from smt.arrays import even_ranges
+from smt.corpus.files import StrPath, display_name, read_batches, read_lines, require_same_length
 from smt.corpus.links import Links
+from smt.corpus.packed import PackedLines
 from smt.corpus.text import Text
 from smt.errors import SmtError
 
+_BATCH = 1 << 18  # links
 _LINK = re.compile(r"[0-9]{1,9}-[0-9]{1,9}")
 _POSSIBLE = re.compile(r"([0-9]+)[?pP]([0-9]+)")
 _SEPARATOR = re.compile(r"\|\|\|(?<![^ \t\r]...)(?![^ \t\r])")
@@ -20,10 +23,10 @@ _SEPARATOR = re.compile(r"\|\|\|(?<![^ \t\r]...)(?![^ \t\r])")
 
 def read_links(path: StrPath | None, encoding: str = "utf-8") -> Links:
     """A file with one line of "i-j" links for each pair, in any order. A blank line is a pair without links."""
-    return parse_links(read_lines(path, encoding), display_name(path))
+    return parse_links(chain.from_iterable(read_batches(path, encoding)), display_name(path))
 
 
-def parse_links(lines: list[str], name: str) -> Links:
+def parse_links(lines: Iterable[str], name: str) -> Links:
     """The links on the lines of the file called `name`."""
     text = Text.from_tokenized(lines)
     for number, word in enumerate(text.vocabulary):
@@ -35,14 +38,19 @@ def parse_links(lines: list[str], name: str) -> Links:
             )
     written = np.array([word.split("-") for word in text.vocabulary], np.int32).reshape(-1, 2)
     distinct, ranks = np.unique(written, axis=0, return_inverse=True)
-    keys = np.repeat(np.arange(len(lines)) << 32, text.lengths) | ranks.ravel()[text.ids]
+    keys = np.repeat(np.arange(len(text)) << 32, text.lengths) | ranks.ravel()[text.ids]
     keys.sort()
     keys = keys[np.diff(keys, prepend=-1) != 0]
-    return Links(distinct.take(keys & 0xFFFFFFFF, axis=0), np.searchsorted(keys, np.arange(len(lines) + 1) << 32))
+    return Links(distinct.take(keys & 0xFFFFFFFF, axis=0), np.searchsorted(keys, np.arange(len(text) + 1) << 32))
 
 
 def format_links(links: Links) -> Iterator[str]:
     """One line of "i-j" links for each pair."""
+    ranges = even_ranges(links.offsets, _BATCH, spread=1)
+    return chain.from_iterable(_format_part(links.part(*rows)) for rows in ranges)
+
+
+def _format_part(links: Links) -> Iterator[str]:
     distinct, numbers = number_keys(links.pairs[:, 0].astype(np.int64) << 32 | links.pairs[:, 1])
     names = np.array([f"{key >> 32}-{key & 0xFFFFFFFF}" for key in distinct.tolist()], object)
     written = names[numbers].tolist()
@@ -79,13 +87,19 @@ def read_gold(path: StrPath, source: Text, target: Text, encoding: str = "utf-8"
 def read_pairs(source: StrPath | None, target: StrPath | None, encoding: str = "utf-8") -> tuple[Text, Text]:
     """Tokenised text: two files or, without `target`, one whose lines are "source ||| target"."""
     if target is not None:
-        sources, targets = read_parallel(source or "-", target, encoding)
-        return Text.from_tokenized(sources), Text.from_tokenized(targets)
-    sides = [_SEPARATOR.split(line) if line.strip(" \t\r") else ["", ""] for line in read_lines(source, encoding)]
-    for number, parts in enumerate(sides, 1):
+        first, second = (Text.from_tokenized(chain.from_iterable(read_batches(p, encoding))) for p in (source, target))
+        require_same_length({display_name(source): first, display_name(target): second})
+        return first, second
+
+    def sides(number: int, line: str) -> list[str]:
+        parts = _SEPARATOR.split(line) if line.strip(" \t\r") else ["", ""]
         if len(parts) != 2:
             raise SmtError(
                 f"{display_name(source)}, line {number}: has {len(parts) - 1} ||| where one should part the source "
                 "from the target. Mend the line, or give the two sides as two files."
             )
-    return Text.from_tokenized(parts[0] for parts in sides), Text.from_tokenized(parts[1] for parts in sides)
+        return parts
+
+    lines = enumerate(chain.from_iterable(read_batches(source, encoding)), 1)
+    both = PackedLines.of(chain.from_iterable(starmap(sides, lines)))
+    return Text.from_tokenized(islice(both, 0, None, 2)), Text.from_tokenized(islice(both, 1, None, 2))

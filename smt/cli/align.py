@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from smt.cli.options import Encoding, Output, Quiet, Threads, require_apart, say, show_progress
+from smt.cli.options import Encoding, Memory, Output, Quiet, TempDir, Threads, require_apart, say, show_progress
 from smt.errors import SmtError
 
 if TYPE_CHECKING:
@@ -51,6 +51,8 @@ def align(
     svg: Annotated[Path | None, _file("Draw one pair as a grid.")] = None,
     line: Annotated[int | None, typer.Option(min=1, metavar="N", help="The line that --svg draws. Default: 1.")] = None,
     threads: Threads = None,
+    memory: Memory = None,
+    temp_dir: TempDir = None,
     encoding: Encoding = "utf-8",
     quiet: Quiet = False,
 ) -> None:
@@ -59,6 +61,7 @@ def align(
     from smt.align import formats, storage
     from smt.corpus.files import is_standard_stream, write_lines, write_together
     from smt.corpus.store import require_replaceable
+    from smt.workspace import open_workspace
 
     training = {"model": model, "agreement": agreement, "stems": stems, "smoothing": smoothing}
     if load and (clash := [name for name, value in {**training, "save": save}.items() if value is not None]):
@@ -70,30 +73,37 @@ def align(
     _require_distinct([output, scores, dictionary, svg, save], [source, target, gold])
     if save:
         require_replaceable(save, storage.KIND)
-    texts = formats.read_pairs(source, target, encoding)
-    reference = formats.read_gold(gold, *texts, encoding) if gold else None
-    if svg and (line or 1) > len(texts[0]):
-        raise SmtError(f"There is no line {line or 1} to draw: the input has {len(texts[0])}. Choose another --line.")
+    with open_workspace(memory, temp_dir, beside=output) as workspace:
+        texts = formats.read_pairs(source, target, encoding)
+        reference = formats.read_gold(gold, *texts, encoding) if gold else None
+        if svg and (line or 1) > len(texts[0]):
+            raise SmtError(
+                f"There is no line {line or 1} to draw: the input has {len(texts[0])}. Choose another --line."
+            )
 
-    with show_progress(quiet) as progress:
-        if aligner:
-            found = replace(aligner, settings=settings).align(*texts, threads=threads, progress=progress)
-        else:
-            aligner, found = aligning.train_aligner(*texts, settings, threads=threads, progress=progress)
+        with show_progress(quiet) as progress:
+            if aligner:
+                found = replace(aligner, settings=settings).align(
+                    *texts, threads=threads, workspace=workspace, progress=progress
+                )
+            else:
+                aligner, found = aligning.train_aligner(
+                    *texts, settings, threads=threads, workspace=workspace, progress=progress
+                )
 
-    files: dict[Path, list[str]] = {}
-    if scores:
-        files[scores] = [f"{score:.4f}" for score in found.scores.tolist()]
-    if dictionary:
-        files[dictionary] = list(map(str, aligning.dictionary(*texts, found.links)))
-    if svg:
-        files[svg] = [_picture(texts, found.links, reference, (line or 1) - 1)]
-    write_together(files)
-    if save:
-        aligning.save_aligner(aligner, save)
-    write_lines(output, formats.format_links(found.links))
-    if reference:
-        (say if is_standard_stream(output) else print)(str(aligning.evaluate(found.links, reference)))
+        files: dict[Path, list[str]] = {}
+        if scores:
+            files[scores] = [f"{score:.4f}" for score in found.scores.tolist()]
+        if dictionary:
+            files[dictionary] = list(map(str, aligning.dictionary(*texts, found.links)))
+        if svg:
+            files[svg] = [_picture(texts, found.links, reference, (line or 1) - 1)]
+        write_together(files)
+        if save:
+            aligning.save_aligner(aligner, save)
+        write_lines(output, formats.format_links(found.links))
+        if reference:
+            (say if is_standard_stream(output) else print)(str(aligning.evaluate(found.links, reference)))
 
 
 @app.command()

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from smt.cli.options import Encoding, Input, Output, Quiet, Threads, say, show_progress
+from smt.cli.options import Encoding, Input, Memory, Output, Quiet, TempDir, Threads, say, show_progress
 from smt.errors import SmtError
 
 app = typer.Typer(name="lm", help="Train and query n-gram language models.", no_args_is_help=True)
@@ -19,8 +19,13 @@ def train(
         Path | None, typer.Argument(metavar="[TEXT]", help="Tokenised text. Default, or -: standard input.")
     ] = None,
     order: Annotated[int, typer.Option(min=1, max=9, help="The most words in an n-gram.")] = 5,
+    prune: Annotated[
+        str, typer.Option(metavar="N,N,...", help="For each order, drop the n-grams seen at most this often.")
+    ] = "",
     output: Output = None,
     threads: Threads = None,
+    memory: Memory = None,
+    temp_dir: TempDir = None,
     encoding: Encoding = "utf-8",
     quiet: Quiet = False,
 ) -> None:
@@ -30,13 +35,21 @@ def train(
     from smt.corpus.files import display_name, read_batches
     from smt.corpus.text import Text
     from smt.lm import estimate, write_arpa
+    from smt.lm.kneser_ney import least_counts
+    from smt.workspace import open_workspace
 
-    with show_progress(quiet) as progress:
+    try:
+        least_counts(order, counts := [int(count) for count in prune.replace(",", " ").split()])
+    except (SmtError, ValueError):
+        raise typer.BadParameter(
+            f"give at most {order} counts that start with 0 and never fall, such as 0,0,1.", param_hint="--prune"
+        ) from None
+    with open_workspace(memory, temp_dir, beside=output) as workspace, show_progress(quiet) as progress:
         progress("Reading the text", 0, 0)
         text = Text.from_tokenized(chain.from_iterable(read_batches(path, encoding)))
         if not len(text.ids):
             raise SmtError(f"{display_name(path)}: has no words. Give tokenised text, one sentence a line.")
-        model = estimate(text, order, threads=threads, progress=progress)
+        model = estimate(text, order, counts, threads=threads, workspace=workspace, progress=progress)
         progress("Writing the model", 0, 0)
         write_arpa(output, model, text.vocabulary)
 

@@ -56,12 +56,15 @@ app.add_typer(lexicon.app)
 
 def run_guarded(command: Callable[[], object]) -> None:
     """Run a command so that bad input ends in one message and status 1, and a closed pipe in silence."""
-    if hasattr(signal, "SIGPIPE"):
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    # Ending by an exception removes temporary files.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     # Our own threads fill the cores, and BLAS takes long to start its pool.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         command()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
     except (SmtError, OSError) as error:
         say(f"error: {error}")
         sys.exit(1)

@@ -12,13 +12,23 @@ import typer
 from smt.errors import SmtError
 
 if TYPE_CHECKING:
-    from smt.work import Progress
+    from smt.work import Progress, Workspace
 
 
 def _language(code: str) -> str:
     from smt.text import language_of
 
     return language_of(code)
+
+
+def _size(text: str) -> str:
+    from smt.workspace.budget import parse_size
+
+    try:
+        parse_size(text)
+    except SmtError as error:
+        raise typer.BadParameter(str(error)) from None
+    return text
 
 
 Input = Annotated[Path | None, typer.Argument(metavar="[INPUT]", help="Default, or -: standard input.")]
@@ -30,6 +40,13 @@ Extensions = Annotated[
 ]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="Default: standard output.")]
 Threads = Annotated[int | None, typer.Option(min=1, help="Default: all cores.")]
+Memory = Annotated[
+    str | None, typer.Option(parser=_size, metavar="SIZE", help="Such as 2G. Default: half of what the machine allows.")
+]
+TempDir = Annotated[Path | None, typer.Option(metavar="DIR", help="For temporary files. Default: beside the output.")]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, whose workers share the --temp-dir.")
+]
 Seed = Annotated[int, typer.Option(min=0, help="Seed of the random choices.")]
 Encoding = Annotated[str, typer.Option(help="Encoding of the input files. Output is UTF-8.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress or messages.")]
@@ -44,6 +61,20 @@ def require_apart(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
     for output, source in product(outputs, inputs):
         if output and source and output.is_file() and source.is_file() and output.samefile(source):
             raise SmtError(f"{output}: is an input too, and would be lost. Choose another output.")
+
+
+@contextmanager
+def decoding_workspace(cluster: str | None, temp_dir: Path | None, model: Path) -> Iterator["Workspace"]:
+    """Decoding spills nothing, so it needs temporary files only on a cluster."""
+    if cluster is None:
+        from smt.work import IN_MEMORY
+
+        yield IN_MEMORY
+    else:
+        from smt.workspace import open_workspace
+
+        with open_workspace(None, temp_dir, cluster, beside=model, shared=[model]) as workspace:
+            yield workspace
 
 
 def say(message: str, quiet: bool = False) -> None:

@@ -8,14 +8,18 @@ from typing import Annotated, Any
 import typer
 
 from smt.cli.options import (
+    Cluster,
     Encoding,
     Extensions,
+    Memory,
     ModelFolder,
     Quiet,
     Seed,
     SourceLanguage,
     TargetLanguage,
+    TempDir,
     Threads,
+    decoding_workspace,
     say,
     show_progress,
 )
@@ -54,6 +58,9 @@ def train(
     tgt_lang: TargetLanguage = "ar",
     extensions: Extensions = None,
     threads: Threads = None,
+    memory: Memory = None,
+    temp_dir: TempDir = None,
+    cluster: Cluster = None,
     seed: Seed = 0,
     encoding: Encoding = "utf-8",
     quiet: Quiet = False,
@@ -81,6 +88,9 @@ def train(
             encoding=encoding,
             seed=seed,
             threads=threads,
+            memory=memory,
+            temp_dir=temp_dir,
+            cluster=cluster,
             progress=progress,
             report=lambda message: say(message, quiet),
         )
@@ -96,6 +106,8 @@ def tune(
     iterations: Annotated[int | None, typer.Option(min=1, help="The most rounds. Default: the system's.")] = None,
     extensions: Extensions = None,
     threads: Threads = None,
+    temp_dir: TempDir = None,
+    cluster: Cluster = None,
     seed: Seed = 0,
     encoding: Encoding = "utf-8",
     quiet: Quiet = False,
@@ -107,9 +119,9 @@ def tune(
 
     model = load(folder, load_extensions(extensions or []))
     texts = read_for(model, source, target, encoding)
-    with show_progress(quiet) as progress:
+    with decoding_workspace(cluster, temp_dir, folder) as workspace, show_progress(quiet) as progress:
         chosen: dict[str, Any] = {"method": method and method.value, "iterations": iterations}
         settings = replace(model.tune_settings, **{name: value for name, value in chosen.items() if value})
-        result = model.tune(*texts, settings, seed=seed, threads=threads, progress=progress)
+        result = model.tune(*texts, settings, seed=seed, threads=threads, workspace=workspace, progress=progress)
     model.save_weights(folder)
     say(f"Tuned on {len(texts[0]):,} pairs: BLEU {result.history[0]:.2f} to {result.bleu:.2f}.", quiet)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 import typer
 
 from smt.cli.options import (
+    Cluster,
     Encoding,
     Extensions,
     Input,
@@ -17,7 +18,9 @@ from smt.cli.options import (
     ModelFolder,
     Output,
     Quiet,
+    TempDir,
     Threads,
+    decoding_workspace,
     require_apart,
     say,
     show_progress,
@@ -59,6 +62,8 @@ def translate(
     distortion_limit: Annotated[int | None, typer.Option(min=0, help="Default: the model's.")] = None,
     extensions: Extensions = None,
     threads: Threads = None,
+    temp_dir: TempDir = None,
+    cluster: Cluster = None,
     encoding: Encoding = "utf-8",
     quiet: Quiet = False,
 ) -> None:
@@ -81,8 +86,11 @@ def translate(
     document = Document(source, encoding)
     languages = model.pipeline.source_reader.lang, model.pipeline.target_reader.lang
 
-    with show_progress(quiet or is_standard_stream(output)) as progress:
-        options: dict[str, Any] = {"glossary": terms, "threads": threads, "progress": progress}
+    with (
+        decoding_workspace(cluster, temp_dir, folder) as workspace,
+        show_progress(quiet or is_standard_stream(output)) as progress,
+    ):
+        options: dict[str, Any] = {"glossary": terms, "threads": threads, "workspace": workspace, "progress": progress}
         if document.is_form and not n_best and not as_json:
             form = document.form(languages)
             drafts = draft_passages(model, passages_of(model, form.blanks, split), **options)

@@ -14,10 +14,12 @@ from typing import IO, TypeAlias, cast
 from xopen import xopen
 
 from smt.errors import SmtError
+from smt.work import batched
 
 StrPath: TypeAlias = str | os.PathLike[str]
 
 _BLOCK = 1 << 20
+_LINES_AT_ONCE = 1 << 14
 _ENCODING_REMEDY = "Name its encoding with --encoding, such as windows-1256 or utf-16, or save it as UTF-8."
 
 
@@ -152,7 +154,7 @@ def write_batches(path: StrPath | None, batches: Iterable[Iterable[str]]) -> Non
 
 
 def write_lines(path: StrPath | None, lines: Iterable[str]) -> None:
-    write_batches(path, [lines])
+    write_batches(path, batched(lines, _LINES_AT_ONCE))
 
 
 def write_together(files: Mapping[Path, Iterable[str]]) -> None:

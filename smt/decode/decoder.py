@@ -4,6 +4,8 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -23,12 +25,12 @@ from smt._ext.search_stacks import LONGEST_JUMP, Search
 from smt.arrays import Doubles
 from smt.decode.features import Step, TableFeature, UnknownPenalty, Workplace
 from smt.decode.model import LogLinearModel
-from smt.decode.python_features import SentenceFunction
+from smt.decode.python_features import PythonFeature, SentenceFunction
 from smt.decode.results import NBest
 from smt.decode.risk import safest_first
 from smt.decode.sentence import Sentence
 from smt.errors import SmtError
-from smt.work import ordered_map
+from smt.work import IN_MEMORY, Workspace, batched
 
 Algorithm: TypeAlias = Literal["cube", "screen", "refine", "stack"]
 
@@ -84,12 +86,25 @@ class Decoder:
         self._mbr_scale = settings.mbr_scale / weight_scale(model, weights)
         self._idle = deque([_Thread(self)])
 
+    def __reduce__(self) -> tuple[type["Decoder"], tuple[object, ...]]:
+        return Decoder, (self.model, self.weights, self.settings)
+
     def decode(
-        self, sentences: Iterable[Sentence], count: int = 1, distinct: Sequence[int] = (), threads: int | None = None
+        self,
+        sentences: Iterable[Sentence],
+        count: int = 1,
+        distinct: Sequence[int] = (),
+        threads: int | None = None,
+        workspace: Workspace = IN_MEMORY,
     ) -> Iterator[NBest]:
         """Up to `count` translations of each sentence, no two equal in all the target factors `distinct`, if any."""
-        mask = sum(1 << factor for factor in set(distinct))
-        return ordered_map(lambda sentence: self._decode(sentence, count, mask), sentences, threads, _AHEAD)
+        if not any(isinstance(feature, PythonFeature) for feature in self.model.features):
+            sentences = (Sentence(s.words, s.copies, given=s.given, hints=s.hints) for s in sentences)  # less to send
+        job = partial(self._decode_sentences, count, sum(1 << factor for factor in set(distinct)))
+        return chain.from_iterable(workspace.map(job, batched(sentences, workspace.sentences_per_job), threads, _AHEAD))
+
+    def _decode_sentences(self, count: int, distinct: int, sentences: Sequence[Sentence]) -> list[NBest]:
+        return [self._decode(sentence, count, distinct) for sentence in sentences]
 
     def _decode(self, sentence: Sentence, count: int, distinct: int) -> NBest:
         try:

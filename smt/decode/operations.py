@@ -1,5 +1,6 @@
 """The operation sequence model as a feature."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from smt._ext.feature_operations import OperationFeature
@@ -7,7 +8,7 @@ from smt.corpus.links import Links
 from smt.corpus.text import Text
 from smt.decode.features import Feature, Workplace
 from smt.phrases.operations import OperationModel
-from smt.work import Progress, silent
+from smt.work import IN_MEMORY, Progress, Workspace, silent
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +36,13 @@ def estimate_operations(
     source_factor: int,
     target_factor: int,
     *,
+    prune: Sequence[int] = (),
     threads: int | None = None,
+    workspace: Workspace = IN_MEMORY,
     progress: Progress = silent,
 ) -> Operations:
     """The texts are one factor of each side, and the two factor numbers their places in the decoder's words."""
-    model = OperationModel.estimate(source, target, links, order, threads=threads, progress=progress)
+    model = OperationModel.estimate(
+        source, target, links, order, prune, threads=threads, workspace=workspace, progress=progress
+    )
     return Operations(name, model, source_factor, target_factor)

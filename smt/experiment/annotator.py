@@ -11,7 +11,7 @@ from smt.errors import SmtError
 from smt.experiment.reader import Tokens
 from smt.text.clitics import role_of
 from smt.text.slots import SLOTS
-from smt.work import Progress, silent
+from smt.work import IN_MEMORY, Progress, Workspace, silent
 
 if TYPE_CHECKING:
     from smt.factors import Tagger
@@ -43,12 +43,18 @@ class Annotator:
     custom: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
 
     def annotate(
-        self, tokens: Tokens, names: Iterable[str], *, threads: int | None = None, progress: Progress = silent
+        self,
+        tokens: Tokens,
+        names: Iterable[str],
+        *,
+        threads: int | None = None,
+        workspace: Workspace = IN_MEMORY,
+        progress: Progress = silent,
     ) -> Tokens:
         factors = dict(tokens.factors)
         missing = [name for name in dict.fromkeys(names) if name not in factors]
         if self.tagger and (tagged := tagged_factors(missing, [*factors, *self.custom])):
-            factors |= _tag(self.tagger, tokens, tagged, threads, progress)
+            factors |= _tag(self.tagger, tokens, tagged, threads, workspace, progress)
         for name in sorted(missing, key=lambda name: name not in self.custom):
             if name in self.custom:
                 factors[name] = Text.from_sentences(self._custom_values(name, tokens.typed))
@@ -75,13 +81,13 @@ class Annotator:
 
 
 def _tag(
-    tagger: "Tagger", tokens: Tokens, names: list[str], threads: int | None, progress: Progress
+    tagger: "Tagger", tokens: Tokens, names: list[str], threads: int | None, workspace: Workspace, progress: Progress
 ) -> dict[str, Text]:
     """A clitic that was split off, or a slot, is its own value of every factor."""
     surface, words = tokens.surface, tokens.surface.vocabulary.words
-    own = np.flatnonzero(np.isin(surface.ids, np.flatnonzero([role_of(word) or word in SLOTS for word in words])))
+    own = np.flatnonzero(np.array([bool(role_of(word)) or word in SLOTS for word in words], bool)[surface.ids])
     bare = tokens.typed.map_types(lambda word: word.strip("+") if role_of(word) else word) if len(own) else tokens.typed
-    factors = tagger.annotate(bare, names, threads=threads, progress=progress)
+    factors = tagger.annotate(bare, names, threads=threads, workspace=workspace, progress=progress)
     if "lemma" in factors:
         factors["lemma"] = factors["lemma"].map_types(str.lower)
     return {name: text.replaced(own, surface.ids[own], words.__getitem__) for name, text in factors.items()}

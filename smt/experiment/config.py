@@ -13,6 +13,7 @@ from smt.errors import SmtError, nearest
 from smt.experiment.guesser import UnknownSettings
 from smt.experiment.memory import MemorySettings
 from smt.experiment.reader import SURFACE
+from smt.lm.kneser_ney import least_counts
 from smt.lm.network_training import NetworkSettings
 from smt.phrases import PhraseSettings, ReorderingModel
 from smt.text.slots import NumberStyle
@@ -135,9 +136,11 @@ class ReorderingConfig:
 class LanguageModelConfig:
     factor: str = SURFACE
     order: int = 5
+    prune: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         _require_order(self.order)
+        least_counts(self.order, self.prune)
 
 
 @dataclass(frozen=True)
@@ -145,9 +148,11 @@ class OperationsConfig:
     source: str = SURFACE
     target: str = SURFACE
     order: int = 5
+    prune: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         _require_order(self.order)
+        least_counts(self.order, self.prune)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
 """Users' text before it is tokenised."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from smt.arrays import Offsets
 from smt.corpus.cleaning import look_swapped
-from smt.corpus.files import StrPath, display_name, read_lines, require_same_length
+from smt.corpus.files import StrPath, display_name, require_same_length
 from smt.corpus.formats.kinds import plain_name
+from smt.corpus.packed import PackedLines
 from smt.errors import SmtError
 
 SEPARATOR = "|"
@@ -28,15 +29,15 @@ class Lines:
     def of(cls, text: StrPath | Iterable[str], name: str, encoding: str = "utf-8") -> "Lines":
         """The lines of a file, or those given, which are then called `name`."""
         if isinstance(text, Iterable) and not isinstance(text, str):
-            return cls(list(text), name)
+            return cls(PackedLines.of(text) if isinstance(text, Iterator) else list(text), name)
         if not is_conllu(text):
-            return cls(read_lines(text, encoding), display_name(text))
+            return cls(PackedLines.read(text, encoding), display_name(text))
         from smt.corpus.conllu import read_factored
 
         texts = read_factored(text, encoding)
         sentences = zip(*(factor.sentences() for factor in texts.values()), strict=True)
-        lines = [" ".join(map(SEPARATOR.join, zip(*factors, strict=True))) for factors in sentences]
-        return cls(lines, str(text), tuple(texts))
+        lines = (" ".join(map(SEPARATOR.join, zip(*factors, strict=True))) for factors in sentences)
+        return cls(PackedLines.of(lines), str(text), tuple(texts))
 
 
 def is_conllu(path: StrPath | None) -> bool:
@@ -70,5 +71,5 @@ class Corpus:
         return self.source_lang, self.target_lang
 
     def select(self, rows: Offsets) -> "Corpus":
-        source, target = (replace(s, lines=[s.lines[i] for i in rows.tolist()]) for s in self.sides)
+        source, target = (replace(s, lines=PackedLines.of(s.lines).select(rows)) for s in self.sides)
         return replace(self, source=source, target=target)

@@ -20,7 +20,7 @@ from smt.experiment.pipeline import Input, Pipeline
 from smt.experiment.reader import Tokens
 from smt.experiment.translations import Translation, describe
 from smt.experiment.unknown_words import Handling, with_guesses, without_unknown
-from smt.work import Progress, silent
+from smt.work import IN_MEMORY, Progress, Workspace, silent
 
 if TYPE_CHECKING:
     from smt.tune import TuneResult, TuneSettings
@@ -83,7 +83,13 @@ class Model:
 
     @overload
     def translate(  # type: ignore[overload-overlap]
-        self, lines: str, *, glossary: Terms = None, threads: int | None = None, progress: Progress = silent
+        self,
+        lines: str,
+        *,
+        glossary: Terms = None,
+        threads: int | None = None,
+        workspace: Workspace = IN_MEMORY,
+        progress: Progress = silent,
     ) -> str: ...
     @overload
     def translate(
@@ -92,6 +98,7 @@ class Model:
         *,
         glossary: Terms = None,
         threads: int | None = None,
+        workspace: Workspace = IN_MEMORY,
         progress: Progress = silent,
     ) -> list[str]: ...
     def translate(
@@ -100,12 +107,17 @@ class Model:
         *,
         glossary: Terms = None,
         threads: int | None = None,
+        workspace: Workspace = IN_MEMORY,
         progress: Progress = silent,
     ) -> str | list[str]:
         """One translation for each line; given one string, a string with a line for each of its lines."""
         if isinstance(lines, str):
-            return "\n".join(self.translate(lines.split("\n"), glossary=glossary, threads=threads, progress=progress))
-        results = self._decode(lines, 1, glossary, threads, progress, search_stored=False)
+            return "\n".join(
+                self.translate(
+                    lines.split("\n"), glossary=glossary, threads=threads, workspace=workspace, progress=progress
+                )
+            )
+        results = self._decode(lines, 1, glossary, threads, workspace, progress, search_stored=False)
         with stored_in(self._folder):
             return [
                 stored.target if stored else self.pipeline.type(item, next(found), 0) for item, found, stored in results
@@ -118,12 +130,13 @@ class Model:
         *,
         glossary: Terms = None,
         threads: int | None = None,
+        workspace: Workspace = IN_MEMORY,
         progress: Progress = silent,
     ) -> list[list[Translation]]:
         """For each line, up to `count` different translations, best first, with their features and phrases."""
         if isinstance(lines, str) or count < 1:
             raise SmtError("Give n_best a list of lines and a count of at least 1.")
-        results = self._decode(lines, count, glossary, threads, progress, search_stored=True)
+        results = self._decode(lines, count, glossary, threads, workspace, progress, search_stored=True)
         with stored_in(self._folder):
             return [
                 describe(self.pipeline, self.features, item, next(found), stored)[:count]
@@ -143,11 +156,13 @@ class Model:
         count: int,
         terms: Terms,
         threads: int | None,
+        workspace: Workspace,
         progress: Progress,
         search_stored: bool,
     ) -> Iterator[tuple[Input, Iterator[NBest], Match | None]]:
         """Each line's input and exact match. The caller takes the next n-best list for each line that is searched."""
         text, glossary = _lines(lines, "the input"), self.glossary(terms)
+        decoder = workspace.share(self.decoder)
         for start in range(0, len(text), _BATCH):
             batch = replace(text, lines=text.lines[start : start + _BATCH], first_line=text.first_line + start)
             inputs = self.prepare(self.pipeline.analyse(batch, threads), glossary, threads)
@@ -155,7 +170,7 @@ class Model:
             searched = [
                 item.sentence for item, stored in zip(inputs, matches, strict=True) if search_stored or not stored
             ]
-            found = self.decoder.decode(searched, count, [0], threads if searched[1:] else 1)
+            found = decoder.decode(searched, count, [0], threads if searched[1:] else 1, workspace)
             for done, (item, stored) in enumerate(zip(inputs, matches, strict=True), start + 1):
                 yield item, found, stored
                 progress("Translating", done, len(text))
@@ -187,6 +202,7 @@ class Model:
         *,
         seed: int = 0,
         threads: int | None = None,
+        workspace: Workspace = IN_MEMORY,
         progress: Progress = silent,
     ) -> "TuneResult":
         """Take the weights that translate `source` most like `target`. The stored model changes only when saved."""
@@ -210,6 +226,7 @@ class Model:
             segmented=self.pipeline.typist.joins_clitics,
             seed=seed,
             threads=threads,
+            workspace=workspace,
             progress=progress,
         )
         self.decoder = Decoder(self.features, result.weights, decoder.settings)

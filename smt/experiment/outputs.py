@@ -12,7 +12,7 @@ from smt.decode import Origin
 from smt.experiment.lines import Lines
 from smt.experiment.model import Model
 from smt.experiment.phrase_links import PhraseLink, phrase_links
-from smt.work import Progress
+from smt.work import Progress, Workspace
 
 _ORIGINS = [origin.name.lower() for origin in Origin]
 
@@ -27,10 +27,18 @@ class Output:
     seconds: float
 
     @classmethod
-    def of(cls, model: Model, text: Lines, plain: Sequence[str], threads: int | None, progress: Progress) -> "Output":
+    def of(
+        cls,
+        model: Model,
+        text: Lines,
+        plain: Sequence[str],
+        threads: int | None,
+        workspace: Workspace,
+        progress: Progress,
+    ) -> "Output":
         """The links point into `plain`, the lines of `text` without their factors."""
         started = time.perf_counter()
-        best = [found[0] for found in model.n_best(text, 1, threads=threads, progress=progress)]
+        best = [found[0] for found in model.n_best(text, 1, threads=threads, workspace=workspace, progress=progress)]
         seconds = time.perf_counter() - started
         links = list(map(phrase_links, plain, best))
         rows = np.array([(*link[:4], _ORIGINS.index(link.origin)) for line in links for link in line], np.int32)

@@ -7,12 +7,15 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+import numpy as np
+
 from smt.corpus.cleaning import look_swapped
 from smt.corpus.files import StrPath, display_name, is_standard_stream
 from smt.corpus.formats.kinds import Format, format_named, plain_name
 from smt.corpus.formats.pairs import Languages, Pair, Stream, one_line
 from smt.corpus.formats.reading import read_aligned, read_bilingual
 from smt.corpus.formats.writing import aligned_files
+from smt.corpus.packed import PackedLines
 from smt.errors import SmtError
 from smt.experiment.lines import Lines
 from smt.metrics.sgml import is_sgml, read_sgml
@@ -32,9 +35,11 @@ def read_texts(
     if target is None:
         if not isinstance(source, str | os.PathLike):
             raise SmtError(f"The {role} source has no target. Give two lists of lines, or one bilingual file.")
-        pairs = list(PairFiles(source, None, languages, encoding).read())
+        pairs = PairFiles(source, None, languages, encoding).read()
+        both = PackedLines.of(chain.from_iterable(pair[:2] for pair in pairs))
+        sides = [both.select(np.arange(side, len(both), 2)) for side in (0, 1)]
         names = [f"{display_name(source)} ({side})" for side in ("source", "target")]
-        return Lines([pair.source for pair in pairs], names[0]), Lines([pair.target for pair in pairs], names[1])
+        return Lines(sides[0], names[0]), Lines(sides[1], names[1])
     _require_monolingual(source, target)
     first, second = Lines.of(source, f"the {role} source", encoding), Lines.of(target, f"the {role} target", encoding)
     if not is_sgml(first.lines) or not is_sgml(second.lines):

@@ -4,7 +4,6 @@ import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +13,7 @@ from smt.align import align
 from smt.arrays import Bools, Offsets
 from smt.corpus.cleaning import Cleaning, clean
 from smt.corpus.links import Links
+from smt.corpus.packed import PackedLines
 from smt.corpus.splitting import split_long_pairs
 from smt.corpus.store import MANIFEST
 from smt.corpus.text import Text
@@ -29,7 +29,7 @@ from smt.experiment.steps import Steps
 from smt.experiment.typist import Typist
 from smt.factors import BuiltinTagger, Tagger, induce_classes, load_tagger, stemmer
 from smt.text.slots import NumberStyle, learn_grouping
-from smt.work import Progress, silent
+from smt.work import IN_MEMORY, Progress, Workspace, silent
 
 T = TypeVar("T")
 SOURCE, TARGET = 0, 1
@@ -67,6 +67,7 @@ class Preparer:
     threads: int | None = None
     progress: Progress = silent
     report: Callable[[str], None] = lambda message: None
+    workspace: Workspace = IN_MEMORY
     steps: Steps = field(default_factory=Steps)
     _done: dict[object, Any] = field(default_factory=dict)
 
@@ -87,7 +88,9 @@ class Preparer:
 
         def link() -> Links:
             source, target = (tokens[side].factors[config.sides[side].align] for side in (SOURCE, TARGET))
-            links = align(source, target, config.align, threads=self.threads, progress=self.progress)
+            links = align(
+                source, target, config.align, threads=self.threads, workspace=self.workspace, progress=self.progress
+            )
             return matches.tie(links) if matches else links
 
         aligned = [self._factor_key([s.align], a, s) for s, a in zip(config.sides, annotators, strict=True)]
@@ -107,9 +110,8 @@ class Preparer:
         def find() -> Bools:
             reader = self._reader(SOURCE, config)
             training, surface = self._words(SOURCE, reader)[0].surface, reader.words(text).surface
-            known = set(sentence_keys(training))
-            keys = sentence_keys(replace(surface, ids=training.vocabulary.lookup(surface.vocabulary)[surface.ids]))
-            return np.array([bool(key) and key in known for key in keys], bool)
+            keys = replace(surface, ids=training.vocabulary.lookup(surface.vocabulary)[surface.ids]).digests()
+            return np.isin(keys, training.digests()) & (surface.lengths > 0)
 
         seen = self._step("finding repeats", (contents(text), config.source.given, config.numbers.slots), find)
         self.report(f"{seen.sum():,} of the {len(text):,} lines of {text.name} also occur in the training text.")
@@ -195,7 +197,9 @@ class Preparer:
         """The tagger's factors are one step, since one pass gives them all. Each other factor is a step of its own."""
 
         def make(names: list[str]) -> dict[str, Text]:
-            tokens = annotator.annotate(plain, names, threads=self.threads, progress=self.progress)
+            tokens = annotator.annotate(
+                plain, names, threads=self.threads, workspace=self.workspace, progress=self.progress
+            )
             return {name: tokens.factors[name] for name in names}
 
         missing = sorted({*config.needed(side)} - plain.factors.keys())
@@ -235,15 +239,10 @@ class Preparer:
 
 def contents(text: Lines) -> object:
     """A text as a step's input, in which its file's name plays no part."""
-    return list(text.lines), text.factors
+    return PackedLines.of(text.lines), text.factors
 
 
 def _tagger_key(settings: SideConfig) -> str:
     """A trained tagger is known by its manifest, which has the checksums of its arrays."""
     manifest = Path(settings.tagger, MANIFEST)
     return f"{settings.tagger}:{zlib.crc32(manifest.read_bytes())}" if manifest.is_file() else settings.tagger
-
-
-def sentence_keys(text: Text) -> list[bytes]:
-    data, bounds = text.ids.tobytes(), (text.offsets * text.ids.itemsize).tolist()
-    return [data[start:end] for start, end in pairwise(bounds)]

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from smt.arrays import Array, Offsets
+from smt.arrays import Array, Offsets, expand_runs, offsets_of
+from smt.corpus.packed import PackedLines
 from smt.corpus.text import Text, split_tokens
 from smt.errors import SmtError
 from smt.experiment.lines import SEPARATOR, Lines
@@ -104,7 +105,7 @@ class Reader:
         """The lines without any factors that they bring."""
         if not text.factors and not self.given:
             return text.lines
-        return list(map(Detokenizer(self.lang).detokenize, self.words(text).typed.sentences()))
+        return PackedLines.of(map(Detokenizer(self.lang).detokenize, self.words(text).typed.sentences()))
 
     def settings(self) -> dict[str, Any]:
         return {"lang": self.lang, "given": self.given, "grouping": self.grouping, "acronyms": self.acronyms}
@@ -124,7 +125,8 @@ def _with_acronyms(tokens: Tokens, known: Container[str] | None) -> Text:
     typed, words = tokens.typed, tokens.typed.vocabulary.words
 
     def per_sentence(flags: list[bool]) -> Offsets:
-        return np.diff(np.concatenate([[0], np.cumsum(np.array(flags, bool)[typed.ids])])[typed.offsets])
+        sizes = offsets_of(np.array(flags, np.int64))
+        return np.diff(expand_runs(np.zeros(sizes[-1], np.uint8), sizes, typed.ids, typed.offsets)[1])
 
     def is_acronym(word: str) -> bool:
         distinct = word.lower() in typed.vocabulary if known is None else word in known
@@ -133,8 +135,8 @@ def _with_acronyms(tokens: Tokens, known: Container[str] | None) -> Text:
     shouted = (per_sentence([word != word.upper() for word in words]) == 0) & (
         per_sentence([word.isupper() for word in words]) > 1
     )
-    acronyms = np.flatnonzero([is_acronym(word) for word in words])
-    places = np.flatnonzero(np.isin(typed.ids, acronyms) & ~np.repeat(shouted, typed.lengths))
+    acronyms = np.array([is_acronym(word) for word in words], bool)
+    places = np.flatnonzero(acronyms[typed.ids] & ~np.repeat(shouted, typed.lengths))
     return tokens.surface.replaced(places, typed.ids[places], words.__getitem__)
 
 

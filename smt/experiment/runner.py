@@ -28,7 +28,7 @@ from smt.experiment.step_values import fingerprint
 from smt.experiment.steps import open_steps, remove_unfinished
 from smt.experiment.trainer import Trainer
 from smt.metrics import SgmlSet
-from smt.work import Progress, silent
+from smt.work import IN_MEMORY, Progress, Workspace, silent
 
 
 def run_experiment(
@@ -38,12 +38,13 @@ def run_experiment(
     extensions: Sequence[Extension] = (),
     seed: int = 0,
     threads: int | None = None,
+    workspace: Workspace = IN_MEMORY,
     progress: Progress = silent,
     report: Callable[[str], None] = lambda message: None,
 ) -> dict[str, Any]:
     """Write the models, translations, SGML, report.html and results.json under `output`, and return the results."""
     folder = Path(output)
-    trainer = Trainer(experiment.train, extensions, seed, threads, progress, report)
+    trainer = Trainer(experiment.train, extensions, seed, threads, progress, report, workspace)
     for name, config in experiment.systems.items():
         with blamed_on(f"system {name}"):
             trainer.check(config)
@@ -105,7 +106,7 @@ class _Run:
             return trainer.steps.once(
                 "translating",
                 (key, contents(text), list(plain)),
-                lambda: Output.of(model(), text, plain, trainer.threads, trainer.progress),
+                lambda: Output.of(model(), text, plain, trainer.threads, trainer.workspace, trainer.progress),
             )
 
         for test in self.experiment.tests:

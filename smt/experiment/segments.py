@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from smt.arrays import Ids, Offsets, gather_runs
+from smt.arrays import Ids, Offsets, expand_runs
 from smt.corpus.text import Text
 from smt.text.clitics import ENCLITIC, PROCLITIC, join_clitics, role_of
 
@@ -36,13 +36,12 @@ def group_words(text: Text) -> tuple[Ids, Offsets, Text]:
     starts[text.offsets] = True
     bounds = np.flatnonzero(starts)
     ids, firsts = number_runs(text.ids, bounds)
-    positions, offsets = gather_runs(bounds, firsts)
-    return ids, np.searchsorted(bounds, text.offsets), Text(text.ids[positions], offsets, text.vocabulary)
+    pieces = expand_runs(text.ids, bounds, firsts, np.arange(len(firsts) + 1))
+    return ids, np.searchsorted(bounds, text.offsets), Text(*pieces, text.vocabulary)
 
 
 def rejoin(text: Text) -> Text:
     """Undo `segment`."""
     ids, offsets, pieces = group_words(text)
     words = Text.from_sentences(map(join_clitics, pieces.sentences()))
-    positions, ends = gather_runs(words.offsets, ids)
-    return Text(words.ids[positions], ends[offsets], words.vocabulary)
+    return Text(ids, offsets, words.vocabulary).expanded(words)

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smt.arrays import Hashes, Offsets
+from smt.arrays import Hashes, Offsets, even_ranges
 from smt.corpus.links import Links
 from smt.corpus.text import Text
 from smt.text.numbers import number_mark
 from smt.text.slots import NumberStyle, slot_of
 
+_BATCH = 1 << 20  # links
 _SENTENCE_STEP, _REPEAT_STEP = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 
 
@@ -21,7 +22,7 @@ def masked(surface: Text, typed: Text) -> Text:
 
 @dataclass(frozen=True)
 class Matches:
-    """The tokens, counted from the start of each side, that hold equal values in one pair.
+    """The tokens, counted from the start of each side, that hold equal values in one pair, in the source's order.
 
     A value that the other side lacks is no slot but stays a word, so a phrase pair never gains or loses a slot.
     """
@@ -35,9 +36,10 @@ class Matches:
     def find(cls, source: Text, target: Text) -> "Matches":
         """Both sides are as typed. Repeats of one value pair up in their order."""
         first = _slot_positions(source)
-        second = np.flatnonzero(marks_of(target))
+        second = np.flatnonzero((_word_marks(target) != 0)[target.ids])
         _, left, right = np.intersect1d(_keys(source, first), _keys(target, second), return_indices=True)
-        return cls(source, target, first[left], second[right])
+        order = np.argsort(left)
+        return cls(source, target, first[left[order]], second[right[order]])
 
     def mask(self, source: Text, target: Text) -> tuple[Text, Text]:
         """The surface factors with slots, which the source's value names on both sides."""
@@ -55,6 +57,17 @@ class Matches:
 
     def tie(self, links: Links) -> Links:
         """`links` in which each slot is linked to its match, and to no other slot."""
+        ranges = even_ranges(links.offsets, _BATCH, spread=1)
+        return Links.joined([self._part(*rows)._tie(links.part(*rows)) for rows in ranges])
+
+    def _part(self, start: int, end: int) -> "Matches":
+        own = slice(*np.searchsorted(self.source_tokens, self.source.offsets[[start, end]]))
+        first, second = self.source_tokens[own] - self.source.offsets[start], self.target_tokens[own]
+        return Matches(
+            self.source.part(start, end), self.target.part(start, end), first, second - self.target.offsets[start]
+        )
+
+    def _tie(self, links: Links) -> Links:
         pair = np.repeat(np.arange(len(links)), np.diff(links.offsets))
         first, second = self.source.offsets[pair] + links.pairs[:, 0], self.target.offsets[pair] + links.pairs[:, 1]
         keep = ~(np.isin(first, self.source_tokens, kind="table") & np.isin(second, self.target_tokens, kind="table"))
@@ -70,7 +83,11 @@ class Matches:
 
 def marks_of(text: Text) -> Hashes:
     """Each token's `number_mark`."""
-    return np.fromiter((number_mark(word.lower()) for word in text.vocabulary), np.uint64)[text.ids]
+    return _word_marks(text)[text.ids]
+
+
+def _word_marks(text: Text) -> Hashes:
+    return np.fromiter((number_mark(word.lower()) for word in text.vocabulary), np.uint64)
 
 
 def _slot_positions(typed: Text) -> Offsets:
@@ -80,7 +97,7 @@ def _slot_positions(typed: Text) -> Offsets:
 def _keys(text: Text, positions: Offsets) -> Hashes:
     """A hash of each token's sentence and value, and of how often that value came before in the sentence."""
     sentences = np.searchsorted(text.offsets, positions, side="right").astype(np.uint64)
-    keys = marks_of(text)[positions] + sentences * _SENTENCE_STEP
+    keys = _word_marks(text)[text.ids[positions]] + sentences * _SENTENCE_STEP
     order = np.argsort(keys, kind="stable")
     repeats = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
     keys[order] += repeats.astype(np.uint64) * _REPEAT_STEP

@@ -21,7 +21,7 @@ from smt.experiment.step_values import fingerprint, pack_value, unpack_value
 T = TypeVar("T")
 P = ParamSpec("P")
 _KIND = "step"
-_NO_INPUTS = ("threads", "progress")
+_NO_INPUTS = ("threads", "workspace", "progress")
 _LIBRARIES = ("numpy", "sacrebleu", "PyStemmer", "nltk", "stanza")
 _CODE_SUFFIXES = (".py", ".so", ".pyd")
 
@@ -59,7 +59,7 @@ class Steps:
         return value
 
     def of(self, stage: str, function: Callable[P, T]) -> Callable[P, T]:
-        """`function` as a step, whose inputs are all its arguments but the keywords `threads` and `progress`."""
+        """`function` as a step, whose inputs are all its arguments but `threads`, `workspace` and `progress`."""
 
         def step(*args: P.args, **keywords: P.kwargs) -> T:
             inputs = function.__qualname__, args, {k: v for k, v in keywords.items() if k not in _NO_INPUTS}

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -35,7 +34,7 @@ from smt.phrases import (
 )
 from smt.phrases.stranded import stranded_links, with_word_pairs
 from smt.text.clitics import ENCLITIC, PROCLITIC
-from smt.work import Progress
+from smt.work import Progress, Workspace
 
 _MONOLINGUAL_ORDER = 5
 
@@ -60,6 +59,7 @@ class Estimation:
     seed: int
     steps: Steps
     threads: int | None
+    workspace: Workspace
     progress: Progress
 
     def estimate(self) -> list[features.Feature]:
@@ -89,12 +89,14 @@ class Estimation:
         source, target, links = with_word_pairs(self.source, self.target, self.links, tokens)
         return replace(self, source=source, target=target, links=links)
 
-    def _ngrams(self, name: str, text: Text, order: int) -> LanguageModel:
-        return self.steps.of("language models", estimate)(text, order, threads=self.threads, progress=self._named(name))
+    def _ngrams(self, name: str, text: Text, order: int, prune: Sequence[int] = ()) -> LanguageModel:
+        return self.steps.of("language models", estimate)(
+            text, order, prune, threads=self.threads, workspace=self.workspace, progress=self._named(name)
+        )
 
     def _language_models(self) -> Iterator[features.Feature]:
         for name, settings in self.config.lm.items():
-            model = self._ngrams(f"lm.{name}", self.target[settings.factor], settings.order)
+            model = self._ngrams(f"lm.{name}", self.target[settings.factor], settings.order, settings.prune)
             yield features.Ngrams(f"lm.{name}", model, self.config.target_factors.index(settings.factor))
 
     def _monolingual_models(self) -> Iterator[features.Feature]:
@@ -126,7 +128,9 @@ class Estimation:
                 settings.order,
                 source,
                 target,
+                prune=settings.prune,
                 threads=self.threads,
+                workspace=self.workspace,
                 progress=self._named(f"operations.{name}"),
             )
 
@@ -151,8 +155,9 @@ class Estimation:
                 self.links,
                 step.extraction(self.config.phrases),
                 ReorderingModel.parse(waiting[companion].model) if companion else None,
-                marks=self._marks if self.config.numbers.protect else None,
+                marks=self._marks() if self.config.numbers.protect else None,
                 threads=self.threads,
+                workspace=self.workspace,
                 progress=self._named(f"translation.{name}"),
             )
             yield features.Translation(
@@ -167,6 +172,7 @@ class Estimation:
                 ReorderingModel.parse(settings.model),
                 self.config.phrases.max_length,
                 threads=self.threads,
+                workspace=self.workspace,
                 progress=self._named(f"reordering.{name}"),
             )
             yield self._reordering(name, settings, table)
@@ -189,7 +195,6 @@ class Estimation:
     def _places(self, source: Sequence[str], target: Sequence[str]) -> tuple[list[int], list[int]]:
         return list(map(self.config.source_factors.index, source)), list(map(self.config.target_factors.index, target))
 
-    @cached_property
     def _marks(self) -> tuple[Hashes, Hashes]:
         return marks_of(self.source[SURFACE]), marks_of(self.target[SURFACE])
 

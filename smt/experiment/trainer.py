@@ -1,8 +1,8 @@
 """Trains systems on one parallel corpus."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ from smt.experiment.lines import Corpus, Lines
 from smt.experiment.memory import Memory
 from smt.experiment.model import Model, on_phrases
 from smt.experiment.pipeline import Pipeline
-from smt.experiment.preparation import SOURCE, TARGET, Prepared, Preparer, contents, sentence_keys
+from smt.experiment.preparation import SOURCE, TARGET, Prepared, Preparer, contents
 from smt.experiment.reader import SURFACE, Reader
 from smt.experiment.slots import masked
 from smt.experiment.tables import Estimation
@@ -93,15 +93,23 @@ class Trainer(Preparer):
             facts["tuning"] = {"pairs": len(dev.source), "bleu": result.bleu, "history": list(result.history)}
         if held is not None:
             weights = {name: tuple(values) for name, values in model.weights.items()}
-            model = self._assemble(
-                replace(config, weights=weights), prepared, extra, guesser, _lasting(model, prepared)
-            )
+            ready = _lasting(model, prepared)
+            del model, tuned_on  # to make room
+            model = self._assemble(replace(config, weights=weights), prepared, extra, guesser, ready)
         model.training = facts
+        self.workspace.review()
         return model
 
     def _tuned(self, model: Model, config: SystemConfig, dev: Corpus) -> tuple[Model, TuneResult]:
         def tune() -> tuple[TuneResult, Sparse | None]:
-            result = model.tune(*dev.sides, config.tune, seed=self.seed, threads=self.threads, progress=self.progress)
+            result = model.tune(
+                *dev.sides,
+                config.tune,
+                seed=self.seed,
+                threads=self.threads,
+                workspace=self.workspace,
+                progress=self.progress,
+            )
             return result, model.features.sparse
 
         texts = list(map(contents, dev.sides))
@@ -120,9 +128,9 @@ class Trainer(Preparer):
 
     def _hold_out(self, prepared: Prepared) -> Offsets | None:
         """Random lines whose source occurs once, since a copy left in training would make them too easy."""
-        keys = sentence_keys(prepared.tokens[SOURCE].typed.map_types(str.lower))
-        counts = Counter(keys)
-        single = np.setdiff1d(prepared.origins, prepared.origins[np.array([counts[key] > 1 for key in keys])])
+        keys = prepared.tokens[SOURCE].typed.map_types(str.lower).digests()
+        _, which, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        single = np.setdiff1d(prepared.origins, prepared.origins[counts[which] > 1])
         size = min(_MOST_HELD_OUT, int(prepared.cleaning.kept.sum()) // _HELD_OUT_SHARE, len(single))
         if size < _FEWEST_HELD_OUT:
             self.report("The corpus is too small to hold out pairs, so the weights are not tuned. Give --dev to tune.")
@@ -143,7 +151,7 @@ class Trainer(Preparer):
         if self.source_monolingual:
             extras = self.source_monolingual, self.monolingual
             texts = [
-                Reader(lang).words(Lines([*own.lines, *(line for text in more for line in text.lines)], "")).surface
+                Reader(lang).words(Lines.of(chain(own.lines, *(text.lines for text in more)), "")).surface
                 for lang, own, more in zip(self.corpus.languages, self.corpus.sides, extras, strict=True)
             ]
             lexicon = learn_lexicon(texts, pairs, seed=self.seed, threads=self.threads, progress=self.progress)
@@ -172,6 +180,7 @@ class Trainer(Preparer):
             self.seed,
             self.steps,
             self.threads,
+            self.workspace,
             self.progress,
         ).estimate()
         features += [Guesses(GUESSES)] if guesser else []

@@ -19,6 +19,7 @@ from smt.experiment.trainer import Trainer
 from smt.lexicon import CrossLingualMap, load_map
 from smt.text import language_of
 from smt.work import Progress, silent
+from smt.workspace import Cluster, open_workspace
 
 
 def train(
@@ -38,6 +39,9 @@ def train(
     encoding: str = "utf-8",
     seed: int = 0,
     threads: int | None = None,
+    memory: str | int | None = None,
+    temp_dir: StrPath | None = None,
+    cluster: "Cluster | None" = None,
     progress: Progress = silent,
     report: Callable[[str], None] = lambda message: None,
 ) -> Model:
@@ -54,6 +58,7 @@ def train(
         src_mono: Further texts in the source language. With `mono`, they give a lexicon for unknown words.
         lexicon: Such a lexicon that is learnt already: a cross-lingual map, or its folder.
         extensions: Users' own factors and features.
+        memory, temp_dir, cluster: As `open_workspace` takes them. They change nothing in the model.
         progress: Told of each step as it advances.
         report: Given each message, such as the counts of dropped pairs.
     """
@@ -69,21 +74,22 @@ def train(
         first, second = (texts, None) if isinstance(texts, str | os.PathLike) else texts
         return Corpus(*read_texts(first, second, languages, encoding, role), *languages)
 
-    trainer = Trainer(corpus((source, target), "training"), extensions, seed, threads, progress, report)
-    source_texts, target_texts = [Lines.of(text, "the monolingual source text", encoding) for text in src_mono], []
-    for text in (Lines.of(text, "the monolingual text", encoding) for text in mono):
-        if any(map(str.strip, text.lines)) and look_swapped(trainer.corpus.target.lines, text.lines, *languages):
-            report(f"Taking {text.name} as source text, since it is in the script of {languages[0]}.")
-            source_texts.append(text)
-        else:
-            target_texts.append(text)
-    trainer.source_monolingual, trainer.monolingual = source_texts, target_texts
-    trainer.lexicon = load_map(lexicon) if isinstance(lexicon, str | os.PathLike) else lexicon
-    with blamed_on(origin_of(system)):
-        trainer.check(config)
-    model = trainer.train(config, corpus(dev, "dev") if dev else None, tune)
-    if output is not None:
-        model.save(output)
+    with open_workspace(memory, temp_dir, cluster, beside=output) as workspace:
+        trainer = Trainer(corpus((source, target), "training"), extensions, seed, threads, progress, report, workspace)
+        source_texts, target_texts = [Lines.of(text, "the monolingual source text", encoding) for text in src_mono], []
+        for text in (Lines.of(text, "the monolingual text", encoding) for text in mono):
+            if any(map(str.strip, text.lines)) and look_swapped(trainer.corpus.target.lines, text.lines, *languages):
+                report(f"Taking {text.name} as source text, since it is in the script of {languages[0]}.")
+                source_texts.append(text)
+            else:
+                target_texts.append(text)
+        trainer.source_monolingual, trainer.monolingual = source_texts, target_texts
+        trainer.lexicon = load_map(lexicon) if isinstance(lexicon, str | os.PathLike) else lexicon
+        with blamed_on(origin_of(system)):
+            trainer.check(config)
+        model = trainer.train(config, corpus(dev, "dev") if dev else None, tune)
+        if output is not None:
+            model.save(output)
     return model
 
 

@@ -1,6 +1,7 @@
 """Joins the decoder to the optimiser."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cache
 
@@ -15,7 +16,7 @@ from smt.experiment.segments import rejoin
 from smt.metrics.tokens import canonical_tokens
 from smt.text import normalize
 from smt.tune import Candidates, Indicators, TuneResult, TuneSettings, tune
-from smt.work import Progress
+from smt.work import Progress, Workspace
 
 
 def _scored_tokens(word: str) -> list[str]:
@@ -72,6 +73,7 @@ def tune_weights(
     segmented: bool,
     seed: int,
     threads: int | None,
+    workspace: Workspace,
     progress: Progress,
 ) -> tuple[LogLinearModel, TuneResult]:
     """Tune on `sentences`, which were encoded together, against the tokens of their translations.
@@ -87,9 +89,13 @@ def tune_weights(
     scored = counted(reference)
     search = replace(search, mbr=0)
     layout = _WithIndicators(model, model.sparse) if model.sparse and settings.method != "mert" else _Columns(model)
+    shared = copy(layout)
+    shared.model = workspace.share(model)
 
     def decode(weights: Doubles) -> Candidates:
-        lists = list(Decoder(*layout.system(weights), search).decode(sentences, settings.n_best, [0], threads))
+        lists = list(
+            Decoder(*shared.system(weights), search).decode(sentences, settings.n_best, [0], threads, workspace)
+        )
         starts = offsets_of(np.concatenate([np.diff(found.starts[:, 0]) for found in lists]))
         text = counted(Text(np.concatenate([found.words[:, 0] for found in lists]), starts, vocabulary))
         features, indicators = layout.values(sentences, lists)

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from smt._ext.tagger_atoms import number_pairs
-from smt.arrays import Array, Ids, gather_runs
+from smt.arrays import Array, Ids
 from smt.corpus.conllu import NONE, Word
 from smt.corpus.files import StrPath
 from smt.corpus.store import Component, described_by, load_folder, save_folder
 from smt.corpus.text import Text
-from smt.corpus.vocabulary import Vocabulary
 from smt.factors.atoms import Forms, Lookup, Words
 from smt.factors.lemmatizer import Lemmatizer
 from smt.factors.lexicon import Lexicon
@@ -21,7 +20,6 @@ from smt.factors.segmenter import Segmenter
 from smt.factors.stages import MorphStage, PosStage
 from smt.factors.tagger import Tagger
 from smt.text.clitics import mark_clitics
-from smt.work import Progress
 
 KIND, VERSION = "tagger", 1
 
@@ -37,13 +35,16 @@ class BuiltinTagger(Tagger):
     lemmatizer: Lemmatizer | None
     penn: bool
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return BuiltinTagger.unpack, (self.pack(),)
+
     @property
     def factors(self) -> tuple[str, ...]:
         stages = {"pos": self.pos, "lemma": self.lemmatizer, "morph": self.morph}
         return tuple(factor for factor, stage in stages.items() if stage)
 
     def split(self, text: Text, *, threads: int | None = None) -> tuple[Ids, Text]:
-        text = _compacted(text)
+        text = text.compacted()  # so that a short text is quick to tag
         if not self.segmenter:
             return super().split(text)
         forms = Forms(text.vocabulary.words)
@@ -59,11 +60,10 @@ class BuiltinTagger(Tagger):
         """`text` with its Arabic clitics split off and marked, as in و+ كتاب +ها. `join_clitics` undoes it."""
         rows, pieces = self.split(text, threads=threads)
         marked = Text.from_sentences(map(mark_clitics, pieces.sentences()))
-        positions, ends = gather_runs(marked.offsets, rows)
-        return Text(marked.ids[positions], ends[text.offsets], marked.vocabulary)
+        return Text(rows, text.offsets, marked.vocabulary).expanded(marked)
 
     def analyse(
-        self, text: Text, places: Ids, factors: Sequence[str], *, threads: int | None, progress: Progress
+        self, text: Text, places: Ids, factors: Sequence[str], *, threads: int | None
     ) -> tuple[Ids, list[Word]]:
         forms, lookups = Forms(text.vocabulary.words), self._lookups
         given: dict[str, Array] = {"place": places}
@@ -75,14 +75,12 @@ class BuiltinTagger(Tagger):
         given["tag"] = self.pos.label(distinct(), ids, text.offsets, threads)
         if self.penn and {*factors} == {"pos"}:  # a Penn tag is written alike for every form
             return given["tag"], [Word(NONE, upos=upos, xpos=xpos) for upos, xpos in self.pos.tags]
-        progress("Tagging", 1, 3)
         ids, firsts = number_pairs(ids, given["tag"])
         feats = lemmas = [NONE] * len(firsts)
         if self.morph and {"lemma", "morph"} & {*factors}:
             given["morph"] = self.morph.label(distinct(), ids, text.offsets, threads)
             ids, firsts = number_pairs(ids, given["morph"])
             feats, lemmas = [self.morph.feats[i] for i in given["morph"][firsts].tolist()], [NONE] * len(firsts)
-        progress("Tagging", 2, 3)
         if self.lemmatizer and "lemma" in factors:
             lemmas = self.lemmatizer.lemmas(distinct(), threads)
         tags = [self.pos.tags[tag] for tag in given["tag"][firsts].tolist()]
@@ -132,12 +130,3 @@ class BuiltinTagger(Tagger):
     def load(cls, folder: StrPath) -> "BuiltinTagger":
         with described_by(folder):
             return cls.unpack(load_folder(folder, KIND)[KIND])
-
-
-def _compacted(text: Text) -> Text:
-    """`text` without the words of its vocabulary that it does not use, so that a short text is quick to tag."""
-    used = text.counts() > 0
-    if used.all():
-        return text
-    words = Vocabulary(text.vocabulary.words[i] for i in np.flatnonzero(used).tolist())
-    return Text((np.cumsum(used, dtype=np.int32) - 1)[text.ids], text.offsets, words)

@@ -6,7 +6,6 @@ from smt.corpus.conllu import NONE, Sentence, Word, words_in
 from smt.factors.tagger import Tagger
 from smt.factors.training import tokens_of, words_of
 from smt.text import normalize
-from smt.work import silent
 
 
 def evaluate_tagger(
@@ -16,7 +15,7 @@ def evaluate_tagger(
 
     A score is None if the treebank or the tagger lacks that column.
     """
-    ids, analyses = tagger.analyse(*words_of(sentences), tagger.factors, threads=threads, progress=silent)
+    ids, analyses = tagger.analyse(*words_of(sentences), tagger.factors, threads=threads)
     gold, guessed = words_in(sentences), [analyses[i] for i in ids.tolist()]
     scores = {column: _accuracy(gold, guessed, column) for column in ("upos", "xpos", "feats", "lemma")}
     return scores | {"word_f1": _word_f1(tagger, sentences, threads)}

@@ -2,7 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from threading import Lock
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from smt.corpus.text import Text
 from smt.errors import SmtError
 from smt.factors.tagger import Tagger
 from smt.text import normalize
-from smt.work import Progress, thread_count
+from smt.work import batched, thread_count
 
 _BATCH = 1000  # sentences
 _LONGEST = 500  # a longer sentence is tagged in pieces, so that a neural model's memory stays bounded
@@ -20,7 +21,15 @@ _PENN_QUOTES = {"“": "``", "”": "''", "‘": "`"}
 
 
 class _LibraryTagger(Tagger):
-    """A tagger that reads lists of strings."""
+    """A tagger that reads lists of strings, for one thread at a time. A cluster's worker makes its own."""
+
+    job_tokens = 1 << 15
+
+    def __init__(self, *arguments: object) -> None:
+        self._arguments, self._lock = arguments, Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self._arguments
 
     @abstractmethod
     def _tag(self, sentences: list[list[str]], factors: Sequence[str], threads: int) -> Iterator[Word]:
@@ -30,15 +39,16 @@ class _LibraryTagger(Tagger):
         return "_".join(normalize(word).split()) or "_"
 
     def analyse(
-        self, text: Text, places: Ids, factors: Sequence[str], *, threads: int | None, progress: Progress
+        self, text: Text, places: Ids, factors: Sequence[str], *, threads: int | None
     ) -> tuple[Ids, list[Word]]:
         sentences = text.map_types(self._respell).sentences()
         pieces = (words[at : at + _LONGEST] for words in sentences for at in range(0, len(words), _LONGEST))
         numbers: dict[Word, int] = {}
         ids: list[int] = []
-        while batch := list(islice(pieces, _BATCH)):
-            ids += (numbers.setdefault(word, len(numbers)) for word in self._tag(batch, factors, thread_count(threads)))
-            progress("Tagging", len(ids), len(text.ids))
+        with self._lock:
+            for batch in batched(pieces, _BATCH):
+                words = self._tag(batch, factors, thread_count(threads))
+                ids += (numbers.setdefault(word, len(numbers)) for word in words)
         return np.array(ids, np.int32), list(numbers)
 
 
@@ -46,6 +56,7 @@ class StanzaTagger(_LibraryTagger):
     """Stanza splits no token that is given to it whole, so `splitter` takes the clitics off first."""
 
     def __init__(self, lang: str, splitter: Tagger | None) -> None:
+        super().__init__(lang, splitter)
         try:
             import stanza
         except ImportError:
@@ -84,6 +95,7 @@ class NltkTagger(_LibraryTagger):
     penn = True
 
     def __init__(self, lang: str) -> None:
+        super().__init__(lang)
         if lang != "en":
             raise SmtError(f"The nltk tagger is for English, not {lang!r}. Use builtin, stanza or one that you train.")
         try:

@@ -2,22 +2,26 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
+from typing import ClassVar
 
 import numpy as np
 
 from smt._ext.tagger_atoms import number_pairs
-from smt.arrays import Ids, Offsets, gather_runs
+from smt.arrays import Ids, Offsets, even_ranges, gather_runs
 from smt.corpus.conllu import Word, fuse
 from smt.corpus.text import Text
+from smt.corpus.vocabulary import Vocabulary
 from smt.errors import SmtError
-from smt.work import Progress, silent
+from smt.work import IN_MEMORY, Progress, Workspace, counted, silent
 
 
 class Tagger(ABC):
     """Splits tokens into words and analyses those. `penn` says that "pos" is the Penn tag, not the universal one."""
 
     penn: bool
+    job_tokens: ClassVar[int] = 1 << 20
 
     @property
     @abstractmethod
@@ -31,7 +35,7 @@ class Tagger(ABC):
 
     @abstractmethod
     def analyse(
-        self, text: Text, places: Ids, factors: Sequence[str], *, threads: int | None, progress: Progress
+        self, text: Text, places: Ids, factors: Sequence[str], *, threads: int | None
     ) -> tuple[Ids, list[Word]]:
         """For each word of `text`, an index into the distinct analyses, which fill what `factors` need."""
 
@@ -45,18 +49,34 @@ class Tagger(ABC):
                 )
 
     def annotate(
-        self, text: Text, factors: Sequence[str], *, threads: int | None = None, progress: Progress = silent
+        self,
+        text: Text,
+        factors: Sequence[str],
+        *,
+        threads: int | None = None,
+        workspace: Workspace = IN_MEMORY,
+        progress: Progress = silent,
     ) -> dict[str, Text]:
         """One value of each factor per token of `text`, with the same offsets. No value holds white space or "|"."""
         self.require(factors)
         if not factors:
             return {}
-        progress("Tagging", 0, 0)
+        ranges = even_ranges(text.offsets, self.job_tokens, spread=2)
+        parts = (text.part(*rows).compacted() for rows in ranges)
+        tagged = workspace.map(partial(self._tag_part, factors, threads), parts, threads if ranges[1:] else 1)
+        vocabularies = {name: Vocabulary() for name in factors}
+        ids = [
+            workspace.keep({name: part[name].renumbered(vocabularies[name]).ids for name in factors})
+            for part in counted(tagged, progress, "Tagging", len(ranges))
+        ]
+        return {name: Text(np.concatenate([p[name] for p in ids]), text.offsets, v) for name, v in vocabularies.items()}
+
+    def _tag_part(self, factors: Sequence[str], threads: int | None, text: Text) -> dict[str, Text]:
         rows, pieces = self.split(text, threads=threads)
         positions, ends = gather_runs(pieces.offsets, rows)
         words = Text(pieces.ids[positions], ends[text.offsets], pieces.vocabulary)
         places = places_in(pieces.offsets)[positions]
-        ids, analyses = self.analyse(words, places, factors, threads=threads, progress=progress)
+        ids, analyses = self.analyse(words, places, factors, threads=threads)
 
         numbers, firsts = number_runs(ids, ends)
         positions, offsets = gather_runs(ends, firsts)

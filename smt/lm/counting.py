@@ -115,9 +115,10 @@ def _count_ngrams(sharding: Sharding, windows: Sequence[Ids]) -> Shard:
         for counter, earlier in zip(counters, before, strict=True):
             histories, rows = counter.add(histories, earlier, rows, predicted)
     last_tokens = counters[0].histories.columns()[1].copy()
-    orders, messages, slots = [], [], 0
+    orders: list[Order] = []
+    messages, slots = [], 0
     for order, first_tokens, fanout in _orders(counters, sharding.least_counts[1:]):
-        slots += int(fanout.sum()) - np.count_nonzero(fanout == 1)
+        slots += int(fanout.sum() - np.count_nonzero(fanout == 1))
         if len(orders) == 1:
             homes = sharding.shard_of[first_tokens]
         elif orders:
@@ -127,14 +128,15 @@ def _count_ngrams(sharding: Sharding, windows: Sequence[Ids]) -> Shard:
             messages.append((order.states[places], offsets))
         orders.append(order)
     by_count = np.array([tally(order.counts) for order in orders])
-    return Shard(orders, last_tokens, by_count, int(slots), messages)
+    return Shard(orders, last_tokens, by_count, slots, messages)
 
 
 def _orders(counters: list[_Counter], least_counts: Sequence[int]) -> Iterator[tuple[Order, Ids, Offsets]]:
     """Each Order, its histories' first tokens, and how many kept n-grams continue each. Uses the counters up."""
     for least in least_counts:
         counter = counters.pop(0)
-        ngrams = Ngrams(*map(np.ascontiguousarray, counter.ngrams.columns()), counter.suffixes[1:])
+        contexts, tokens = map(np.ascontiguousarray, counter.ngrams.columns())
+        ngrams = Ngrams(contexts, tokens, counter.suffixes[1:])
         shorter, first_tokens = counter.histories.columns()
         counts = occurrences = counter.occurrences[1:]
         if counters:

@@ -62,9 +62,9 @@ def estimate(
     layout = Layout.of(firsts[:: sharding.count].tolist(), sum(shard.slots for shard in shards))
     firsts = firsts[:-1].reshape(order - 1, sharding.count)
     states = np.zeros(len(unigrams), np.int32)
-    for shard, first in zip(shards, firsts[:1].ravel(), strict=True):
+    for shard, first in zip(shards, firsts[:1].ravel().tolist(), strict=True):
         states[shard.last_tokens] = _numbered(shard.orders[0].states, first)
-    discounts = [_discounts(sum(shard.by_count[n] for shard in shards)) for n in range(order - 1)]
+    discounts = [_discounts(np.sum([shard.by_count[n] for shard in shards], axis=0)) for n in range(order - 1)]
 
     jobs = (
         _Job(shard.orders, number, [slices((s.messages[n] for s in shards), number) for n in range(order - 2)])

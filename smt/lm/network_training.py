@@ -28,6 +28,7 @@ class NetworkSettings:
     epochs: Passes over the distinct examples; 0 trains no network.
     window: The source words that it sees on each side of the linked one.
     least_words: A corpus with fewer target words gets no network, which would learn too little.
+    most_words: Of a corpus with more, it learns from evenly spaced pairs, which bounds its time and memory.
     """
 
     epochs: int = 0
@@ -35,10 +36,13 @@ class NetworkSettings:
     embedding: int = 48
     hidden: int = 192
     least_words: int = 200_000
+    most_words: int = 8_000_000
 
     def __post_init__(self) -> None:
         if min(self.epochs, self.window, self.embedding - 1, self.hidden - 1) < 0 or self.hidden % 16:
             raise SmtError("neural: give epochs and window of 0 or more, an embedding above 0, and hidden in sixteens.")
+        if self.most_words < 1:
+            raise SmtError(f"neural: most_words is {self.most_words}. Give a number of words, such as 8000000.")
 
 
 class _Side:
@@ -158,6 +162,9 @@ def train_network(
     progress: Progress = silent,
 ) -> Network:
     """The step size falls to nothing over the run. The number of threads changes no weight."""
+    if len(target.ids) > settings.most_words:
+        rows = np.linspace(0, len(target) - 1, 1 + len(target) * settings.most_words // len(target.ids)).astype(int)
+        source, target, links = source.select(rows), target.select(rows), links.select(rows)
     random = np.random.default_rng(seed)
     learner = _Learner(_Examples(source, target, links, settings.window), settings, random)
     count, randoms = len(learner.examples.words), random.spawn(_SHARDS)

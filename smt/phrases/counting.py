@@ -61,7 +61,9 @@ class Counting:
 
     def _merged(self, parts: Sequence[Part]) -> list[tuple[Bytes, Bytes, *tuple[tuple[Bytes, Offsets], ...], Offsets]]:
         workspace, threads, model = self.workspace, self.threads, self.reordering
-        job = partial(_count_pairs, linked_words(parts, workspace, threads), self.max_length, model and model.kind)
+        job = partial(
+            _count_pairs, linked_words(parts, workspace, threads), self.max_length, model.kind if model else None
+        )
         runs = list(counted(workspace.collect(job, parts, threads), self.progress, "Extracting phrases", len(parts)))
         cuts = _band_starts(runs)
         ragged = [(run.words, run.offsets[np.r_[0, np.searchsorted(run.heads, cuts), len(run.heads)]]) for run in runs]

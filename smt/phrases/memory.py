@@ -8,14 +8,16 @@ from hashlib import blake2b
 import numpy as np
 
 from smt._ext.memory_search import Finder, postings_of
-from smt.arrays import Array, Bytes, Hashes, Offsets, offsets_of
+from smt.arrays import Array, Bytes, Hashes, Offsets, even_ranges
 from smt.corpus.links import Links
+from smt.corpus.packed import PackedLines
 from smt.corpus.store import Component
 from smt.corpus.text import Text
 from smt.corpus.vocabulary import Vocabulary
 from smt.text import normalize
 
 _VERSION = 1
+_BATCH = 1 << 18
 
 
 def _folded(text: str) -> list[str]:
@@ -26,9 +28,13 @@ def _line_keys(lines: Sequence[str]) -> Hashes:
     """A hash of each line that ignores what normalising does, and the amount of space."""
     text = Text.from_chunks(lines).expand_types(_folded)
     words = np.frombuffer(b"".join(blake2b(w.encode(), digest_size=8).digest() for w in text.vocabulary), "<u8")
-    places = np.arange(len(text.ids)) - np.repeat(text.offsets[:-1], text.lengths)
-    sums = np.concatenate([np.zeros(1, np.uint64), np.cumsum(words[text.ids] * (2 * places + 1).astype(np.uint64))])
-    return np.diff(sums[text.offsets])
+
+    def keys(part: Text) -> Hashes:
+        places = np.arange(len(part.ids)) - np.repeat(part.offsets[:-1], part.lengths)
+        terms = words[part.ids] * (2 * places + 1).astype(np.uint64)
+        return np.diff(np.concatenate([np.zeros(1, np.uint64), np.cumsum(terms)])[part.offsets])
+
+    return np.concatenate([keys(text.part(*rows)) for rows in even_ranges(text.offsets, _BATCH, spread=1)])
 
 
 @dataclass(frozen=True)
@@ -47,10 +53,10 @@ class Archive:
 
     @classmethod
     def of(cls, sources: Sequence[str], targets: Sequence[str]) -> "Archive":
-        lines = [line.replace("\n", " ").encode() for pair in zip(sources, targets, strict=True) for line in pair]
+        lines = PackedLines.of(line.replace("\n", " ") for pair in zip(sources, targets, strict=True) for line in pair)
         keys = _line_keys(sources)
         order = np.argsort(keys, kind="stable")
-        return cls(np.frombuffer(b"".join(lines), np.uint8), offsets_of(list(map(len, lines))), keys[order], order)
+        return cls(lines.data, lines.offsets, keys[order], order)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -113,7 +119,9 @@ class Examples:
     def of(cls, source: Text, target: Sequence[Text], links: Links, origins: Offsets) -> "Examples":
         postings = postings_of(source.ids, source.offsets)
         postings.sort()
-        return cls(source, target, links, origins, postings[np.diff(postings, prepend=~postings[:1]) != 0])
+        is_new = np.ones(len(postings), bool)
+        np.not_equal(postings[1:], postings[:-1], out=is_new[1:])
+        return cls(source, target, links, origins, postings[is_new])
 
     def revised(self, newer: "Examples", superseded: Offsets) -> "Examples":
         """These and the newer ones, without those that come from the Archive's `superseded` pairs."""

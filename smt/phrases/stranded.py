@@ -38,7 +38,8 @@ def _lone_words(part: Part, max_length: int) -> Ids:
     low, high = second[starts], second[starts + sizes - 1] + 1
     links_before = offsets_of(np.bincount(second, minlength=len(part.target[0])))
     alone = (links_before[high] - links_before[low] == sizes) & (high - low <= max_length)
-    return part.source[0][first[starts[alone]]]
+    words: Ids = part.source[0][first[starts[alone]]]
+    return words
 
 
 def with_word_pairs(

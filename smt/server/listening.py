@@ -1,6 +1,5 @@
 """Puts the service on an address."""
 
-import signal
 import socket
 from contextlib import suppress
 
@@ -36,8 +35,6 @@ def url_of(listener: socket.socket) -> str:
 
 def run(app: FastAPI, listener: socket.socket) -> None:
     """Until Ctrl-C or SIGTERM, after which the requests in hand are answered."""
-    if hasattr(signal, "SIGPIPE"):
-        signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # a client that hangs up must not end the process
     # There is no access log, since a client may put its text and its key in the URL.
     config = uvicorn.Config(app, access_log=False, log_level="warning", ws="none", proxy_headers=False)
     with suppress(KeyboardInterrupt):

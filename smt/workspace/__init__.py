@@ -1,5 +1,5 @@
 """Where heavy work runs and its data lies: within a memory budget, spilling to disk, and perhaps on a cluster."""
 
-from smt.workspace.opening import open_workspace
+from smt.workspace.opening import Cluster, open_workspace
 
-__all__ = ["open_workspace"]
+__all__ = ["Cluster", "open_workspace"]

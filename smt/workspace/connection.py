@@ -59,8 +59,7 @@ def _check_workers(client: Client, folder: Path, shared: Sequence[Path]) -> None
         client.wait_for_workers(1, seconds)
     except TimeoutError:
         raise SmtError(
-            f"The scheduler at {client.scheduler.address} has had no worker for {seconds:g} seconds. "
-            "Start some with `dask worker ADDRESS`."
+            f"The scheduler has had no worker for {seconds:g} seconds. Start some with `dask worker ADDRESS`."
         ) from None
     token = folder / "token"
     token.touch()
