@@ -43,7 +43,7 @@ Threads = Annotated[int | None, typer.Option(min=1, help="Default: all cores.")]
 Memory = Annotated[
     str | None, typer.Option(parser=_size, metavar="SIZE", help="Such as 2G. Default: half of what the machine allows.")
 ]
-TempDir = Annotated[Path | None, typer.Option(metavar="DIR", help="For temporary files. Default: beside the output.")]
+TempDir = Annotated[Path | None, typer.Option(metavar="DIR", help="For temporary files. Default: beside the result.")]
 Cluster = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, whose workers share the --temp-dir.")
 ]

@@ -25,22 +25,21 @@ _ZONE_SLOTS = 1 << 21
 
 
 class Layout(NamedTuple):
-    """`first_states` has the number of the first state of each length from 1, and last the number of states."""
+    """`first_states` has the number of the first state of each length from 1, and last the number of states.
+
+    The slots are filled in `zones`, a stretch at a time, so that they need not all be in memory.
+    """
 
     first_states: list[int]
     slots: int
+    zones: int
 
     @classmethod
     def of(cls, first_states: list[int], slotted: int) -> "Layout":
-        layout = cls(first_states, int(slotted / _LOAD) + 1)
-        if first_states[-1] >= 2**31 or layout.slots >= 2**32:
+        slots = int(slotted / _LOAD) + 1
+        if first_states[-1] >= 2**31 or slots >= 2**32:
             raise SmtError("There are too many n-grams for one language model. Prune it, or use a lower order.")
-        return layout
-
-    @property
-    def zones(self) -> int:
-        """The slots are filled a stretch at a time, so that they need not all be in memory."""
-        return -(-self.slots // _ZONE_SLOTS)
+        return cls(first_states, slots, -(-slots // _ZONE_SLOTS))
 
 
 class Continuations(NamedTuple):

@@ -13,7 +13,8 @@ _UNITS = {unit: 1024**power for power, unit in enumerate("bkmgt")}
 _MB = _UNITS["m"]
 _LEAST = 200 * _MB
 _PROGRAM = 100 * _MB  # what Python and our modules take before any work
-_JOB = 200 * _MB  # what one shard's work is sized to take at most
+_LIBRARIES = 40 * _MB  # their mapped code
+_JOB = 170 * _MB  # about what one shard's work takes
 # Of what the machine allows; then of the budget, for data at rest, for one array, for jobs, and for all with files.
 _DEFAULT_SHARE, _DATA_SHARE, _ARRAY_SHARE, _JOB_SHARE, _RESIDENT_SHARE = 0.5, 0.4, 1 / 16, 0.35, 0.8
 
@@ -81,7 +82,7 @@ class Budget:
         """Between jobs: refuse to go on if what cannot be spilled has passed the budget."""
         if self._used() > _DATA_SHARE * self.size:
             trim_heap()
-        if self.strict and (needed := peak - self.foreign) > self.size:
+        if self.strict and (needed := peak + _LIBRARIES - self.foreign) > self.size:
             raise SmtError(
                 f"A memory budget of {self.size // _MB:,}M is too small for this corpus and system, which have "
                 f"needed {needed // _MB:,}M so far. Give --memory {100 * math.ceil(2 * needed / _MB / 100)}M or more."

@@ -6,12 +6,15 @@ A job changes nothing that it is given and writes its result to a file of its ow
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 from cloudpickle import Pickler
 from distributed import Client, Future, KilledWorker
+from distributed.client import ClosedClientError
+from distributed.comm import CommClosedError
 
 from smt._ext.space_watch import Watch
 from smt.errors import SmtError
@@ -41,13 +44,12 @@ class ClusterWorkspace(BoundedWorkspace):
         pending: deque[tuple[Future[bytes], T, Path]] = deque()
 
         def finished() -> R:
-            text = _result(pending[0][0])
-            result: R = scratch.loads(text)
+            result: R = scratch.loads(pending[0][0].result())
             scratch.drop(pending.popleft()[2])
             self.review()
             return result
 
-        try:
+        with _explained():
             room = 2 * max(1, sum(self._client.nthreads().values()))
             for item in items:
                 text, path = scratch.dumps(item, Pickler)
@@ -56,8 +58,6 @@ class ClusterWorkspace(BoundedWorkspace):
                     yield finished()
             while pending:
                 yield finished()
-        finally:
-            pending.clear()  # Dask cancels a task that nobody waits for
 
     def keep(self, value: T) -> T:
         return self.share(value)
@@ -70,17 +70,17 @@ class ClusterWorkspace(BoundedWorkspace):
         return shared
 
 
-def _result(future: "Future[bytes]") -> bytes:
+@contextmanager
+def _explained() -> Iterator[None]:
     try:
-        text: bytes = future.result()
+        yield
     except KilledWorker as error:
         raise SmtError(
             f"Several workers died on one job, the last at {error.last_worker.address}. See their logs; the usual "
             "cause is too little memory, and each thread needs about 500M."
         ) from None
-    except (CancelledError, ConnectionError):
+    except (CancelledError, ClosedClientError, CommClosedError):
         raise SmtError("The connection to the cluster was lost. Start its scheduler and run again.") from None
-    return text
 
 
 def _run(expected: dict[str, str], folder: Path, shared: tuple[Path, ...], job: bytes, item: bytes) -> bytes:

@@ -16,6 +16,11 @@ from smt.workspace.cluster import forget_run
 from smt.workspace.versions import installation, require_same
 
 
+class _OwnClient(Client):
+    def __del__(self) -> None:
+        """We close it ourselves. Dask's way ends in a traceback for a client that never connected."""
+
+
 @contextmanager
 def connected(cluster: str | Client, folder: Path, shared: Sequence[Path]) -> Iterator[Client]:
     """A client whose workers run this version, can write in `folder` and can read the `shared` ones."""
@@ -39,7 +44,7 @@ def _client(address: str) -> Iterator[Client]:
     try:
         try:
             with warnings.catch_warnings(action="ignore"):
-                client = Client(address, set_as_default=False, name="smt")
+                client = _OwnClient(address, set_as_default=False, name="smt")
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise SmtError(
                 f"Cannot reach a Dask scheduler at {address} ({error}). Give the address that `dask scheduler` "

@@ -1,5 +1,9 @@
 import dataclasses
 import itertools
+import os
+import shutil
+import subprocess
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -8,7 +12,7 @@ from smt.corpus.files import read_lines
 from smt.corpus.store import load_folder, save_folder
 from smt.corpus.text import Text
 from smt.errors import SmtError
-from smt.lm import LanguageModel, estimate, write_arpa
+from smt.lm import LanguageModel, counting, estimate, index, write_arpa
 
 
 def entries(path):
@@ -40,11 +44,55 @@ def test_the_model_is_lmplzs(shared, tmp_path, corpus, arpa):
     assert np.abs(np.array([ours[ngram] for ngram in theirs]) - list(theirs.values())).max() < 1e-5
 
 
-@pytest.mark.parametrize("order", [1, 2, 3, 5, 9])
+@pytest.mark.parametrize("prune", [(), (0, 0, 1), (0, 1, 2, 5)])
+@pytest.mark.parametrize("order", [4, 6])
+def test_shards_change_nothing(tmp_path, monkeypatch, order, prune):
+    text, unseen = Text.from_tokenized(CORPORA["random"]), random_lines(1)
+    whole = estimate(text, order, prune)
+    monkeypatch.setattr(counting, "_JOB_IDS", 400)
+    monkeypatch.setattr(index, "_ZONE_SLOTS", 50)
+    sharded = estimate(text, order, prune)
+    for name, model in ("whole", whole), ("sharded", sharded):
+        write_arpa(tmp_path / name, model, text.vocabulary)
+    assert entries(tmp_path / "sharded") == entries(tmp_path / "whole")
+    queries = Text.from_tokenized(unseen, text.vocabulary)
+    assert sharded.score(queries).tolist() == whole.score(queries).tolist()
+
+
+def test_pruning_drops_the_rare_ngrams(tmp_path):
+    text = Text.from_tokenized(CORPORA["random"])
+    write_arpa(tmp_path / "lm.arpa", estimate(text, 4, (0, 1, 2)), text.vocabulary)
+    lines = [["<s>", *line.split(), "</s>"] for line in CORPORA["random"]]
+    counts = Counter(tuple(words[i : i + n]) for words in lines for n in range(1, 5) for i in range(len(words) - n + 1))
+    expected = {" ".join(ngram) for ngram, count in counts.items() if count >= min(len(ngram), 3)}
+    assert entries(tmp_path / "lm.arpa").keys() == expected | {"<unk>"}
+
+
+@pytest.mark.parametrize("prune", ["0 0 1", "0 1 2 2"])
+def test_a_pruned_model_is_lmplzs(shared, smt_cli, tmp_path, prune):
+    if not (lmplz := shutil.which("lmplz", path=os.environ.get("MOSES")) or shutil.which("lmplz")):
+        pytest.skip("needs lmplz on the PATH or in $MOSES")
+    text, paths = shared / "moses" / "train.ar", (tmp_path / "ours", tmp_path / "theirs")
+    smt_cli("lm", "train", text, "--order", 4, "--prune", prune, "-o", paths[0])
+    options = "-o", "4", "-S", "100M", "-T", tmp_path, "--text", text, "--arpa", paths[1], "--prune", *prune.split()
+    subprocess.run([lmplz, *options], check=True, capture_output=True)
+    ours, theirs = map(entries, paths)
+    assert ours.keys() == theirs.keys()
+    assert np.abs(np.array([ours[ngram] for ngram in theirs]) - list(theirs.values())).max() < 1e-5
+
+
+@pytest.mark.parametrize("prune", ["1", "0,2,1", "0,0,0,1", "0,-1", "few"])
+def test_wrong_pruning_is_refused(smt_cli, prune):
+    assert "such as 0,0,1" in smt_cli("lm", "train", "--order", 3, "--prune", prune, stdin="a b", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("order", "prune"), [(1, ()), (2, ()), (3, ()), (5, ()), (9, ()), (2, (0, 99)), (4, (0, 0, 1))]
+)
 @pytest.mark.parametrize("corpus", CORPORA)
-def test_probabilities_sum_to_one_after_every_history(tmp_path, corpus, order):
+def test_probabilities_sum_to_one_after_every_history(tmp_path, corpus, order, prune):
     text = Text.from_tokenized(CORPORA[corpus][:40])
-    write_arpa(tmp_path / "lm.arpa", estimate(text, order), text.vocabulary)
+    write_arpa(tmp_path / "lm.arpa", estimate(text, order, prune), text.vocabulary)
     table = {tuple(words.split()): weights for words, weights in entries(tmp_path / "lm.arpa").items()}
 
     def score(ngram):
