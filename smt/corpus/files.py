@@ -144,11 +144,15 @@ def open_output(path: StrPath | None) -> Iterator[IO[bytes]]:
             partial.unlink()
 
 
+def _encoded(lines: Iterable[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
 def write_batches(path: StrPath | None, batches: Iterable[Iterable[str]]) -> None:
     """Write lines as UTF-8. On standard output, each batch is flushed as soon as it is made."""
     with open_output(path) as file:
         for batch in batches:
-            file.write("".join(f"{line}\n" for line in batch).encode())
+            file.write(_encoded(batch))
             if is_standard_stream(path):
                 file.flush()
 
@@ -162,5 +166,5 @@ def write_together(files: Mapping[Path, Iterable[str]]) -> None:
     with ExitStack() as stack:
         for path, lines in files.items():
             file = stack.enter_context(open_output(path))
-            file.write("".join(f"{line}\n" for line in lines).encode())
+            file.writelines(map(_encoded, batched(lines, _LINES_AT_ONCE)))
             file.flush()

@@ -34,4 +34,5 @@ class BoundedWorkspace(Workspace):
         return None if self._budget.has_room(size) else self._scratch.zeros(size)
 
     def review(self) -> None:
+        self._scratch.settle()
         self._budget.review(self._watch.peak)

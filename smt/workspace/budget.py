@@ -16,7 +16,7 @@ _PROGRAM = 100 * _MB  # what Python and our modules take before any work
 _LIBRARIES = 40 * _MB  # their mapped code
 _JOB = 170 * _MB  # about what one shard's work takes
 # Of what the machine allows; then of the budget, for data at rest, for one array, for jobs, and for all with files.
-_DEFAULT_SHARE, _DATA_SHARE, _ARRAY_SHARE, _JOB_SHARE, _RESIDENT_SHARE = 0.5, 0.4, 1 / 16, 0.35, 0.8
+_DEFAULT_SHARE, _DATA_SHARE, _ARRAY_SHARE, _JOB_SHARE, _RESIDENT_SHARE = 0.5, 0.25, 1 / 16, 0.45, 0.8
 
 
 def parse_size(size: str | int) -> int:

@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
-from weakref import WeakValueDictionary
+from weakref import WeakSet, WeakValueDictionary
 
 import numpy as np
 
@@ -46,6 +46,7 @@ class Scratch:
     def __init__(self, folder: Path, shared: Sequence[Path] | None, watch: Watch | None = None) -> None:
         self.folder, self.shared, self._watch = folder, shared, watch
         self._mappings: WeakValueDictionary[str, Mapping] = WeakValueDictionary()
+        self._filling: WeakSet[Mapping] = WeakSet()
         _allow_many_files()
 
     def new_path(self) -> Path:
@@ -60,9 +61,20 @@ class Scratch:
                     os.posix_fallocate(file.fileno(), 0, size)
                 else:
                     file.writelines(bytes(min(1 << 20, size - done)) for done in range(0, size, 1 << 20))
-            return self._mapped(str(path), mmap.ACCESS_WRITE)
+            mapping = self._mapped(str(path), mmap.ACCESS_WRITE)
         except OSError as error:
             raise self.failure(error) from None
+        if sys.platform == "linux":
+            # Reading ahead would fill it in blocks of megabytes, and later each stray read would map a whole one.
+            mapping.madvise(mmap.MADV_RANDOM)
+            self._filling.add(mapping)
+        return mapping
+
+    def settle(self) -> None:
+        """The new arrays are filled, so the system may read ahead in them again."""
+        while sys.platform == "linux" and self._filling:
+            with suppress(KeyError):
+                self._filling.pop().madvise(mmap.MADV_NORMAL)
 
     def dumps(self, value: object, pickler: type[pickle.Pickler] = pickle.Pickler) -> tuple[bytes, Path]:
         """`value`, and the new file for those of its arrays that are in none yet. It is not made if there are none."""
