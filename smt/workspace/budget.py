@@ -15,8 +15,10 @@ _LEAST = 200 * _MB
 _PROGRAM = 100 * _MB  # what Python and our modules take before any work
 _LIBRARIES = 40 * _MB  # their mapped code
 _JOB = 170 * _MB  # about what one shard's work takes
-# Of what the machine allows; then of the budget, for data at rest, for one array, for jobs, and for all with files.
-_DEFAULT_SHARE, _DATA_SHARE, _ARRAY_SHARE, _JOB_SHARE, _RESIDENT_SHARE = 0.5, 0.25, 1 / 16, 0.45, 0.8
+_SURGE = 300 * _MB  # what stray reads may map while pages are being handed back
+_DEFAULT_SHARE = 0.5  # of what the machine allows
+# Of the budget: for data at rest, for one array, for jobs, and at least and at most for a surge.
+_DATA_SHARE, _ARRAY_SHARE, _JOB_SHARE, _SURGE_SHARES = 0.25, 1 / 16, 0.45, (0.2, 0.4)
 
 
 def parse_size(size: str | int) -> int:
@@ -72,7 +74,8 @@ class Budget:
     @property
     def resident(self) -> int:
         """Beyond this, the pages of mapped files are handed back."""
-        return self.foreign + int(_RESIDENT_SHARE * self.size)
+        least, most = (int(share * self.size) for share in _SURGE_SHARES)
+        return self.foreign + self.size - max(least, min(_SURGE, most))
 
     def has_room(self, size: int) -> bool:
         """Whether an array of that many bytes may stay in memory."""

@@ -21,7 +21,7 @@ def no_room(monkeypatch):
     """Spills everything, and counts the files."""
     made, new_path = [], Scratch.new_path
     monkeypatch.setattr(budget, "_DATA_SHARE", -1)
-    monkeypatch.setattr(budget, "_RESIDENT_SHARE", 0)
+    monkeypatch.setattr(budget, "_SURGE_SHARES", (1, 1))
     monkeypatch.setattr(opening, "_LARGE", 20_000)
     monkeypatch.setattr(Scratch, "new_path", lambda self: made.append(None) or new_path(self))
     return made
