@@ -3,14 +3,12 @@
 import numpy as np
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
-from cython.operator cimport dereference
 from libc.math cimport M_LN10, M_LOG10E, exp, fabs, isfinite, isnan
-from libc.string cimport memchr, memcmp, memcpy
-from libcpp.string cimport string
-from libcpp.unordered_map cimport unordered_map
+from libc.string cimport memchr, memcpy
 from libcpp.vector cimport vector
 
 from smt._ext.ngram_query cimport MAX_ORDER
+from smt._ext.phrase_numbering cimport RunPool
 from smt._ext.table_text_numbers cimport LOG_FLOOR, parse_log, put_count
 from smt._ext.widths cimport i32, i64, u64
 
@@ -61,15 +59,17 @@ cdef class ArpaParser:
 
     cdef readonly list words   # the spelling of each token
     cdef readonly i64 line     # how many lines the last call passed, also if it failed on the next
-    cdef unordered_map[string, i32] tokens
-    cdef string recent_words[MAX_ORDER]   # by position: neighbouring lines share most of their words
-    cdef i32 recent_tokens[MAX_ORDER]
+    cdef RunPool spellings
+    cdef vector[i32] tokens    # by the spelling's number
 
     def __init__(self, reserved):
         """`reserved` maps spellings to the first tokens, several of them to one if need be."""
         self.words = [None] * (max(reserved.values()) + 1)
+        self.spellings = RunPool()
         for word, token in reserved.items():
-            self.tokens[word.encode()] = token
+            spelling = word.encode()
+            self.spellings.number(<const char*>spelling, len(spelling))
+            self.tokens.push_back(token)
             self.words[token] = word
 
     def parse(self, bytes text, i64 start, int order):
@@ -111,24 +111,18 @@ cdef class ArpaParser:
         if weights[0] > 0:
             raise ValueError("the log probability is above 0")
         for position in range(order):
-            tokens[position] = self.token_at(position, fields[position + 1], order == 1)
+            tokens[position] = self.token_at(fields[position + 1], order == 1)
         return 0
 
-    cdef i32 token_at(self, int position, Field field, bint may_be_new) except -1:
-        cdef string* word = &self.recent_words[position]
-        cdef size_t length = field.stop - field.start
-        if word.size() == length and not memcmp(word.data(), field.start, length):
-            return self.recent_tokens[position]
-        word.assign(field.start, length)
-        found = self.tokens.find(word[0])
-        if found != self.tokens.end():
-            self.recent_tokens[position] = dereference(found).second
-        elif may_be_new:
-            self.tokens[word[0]] = self.recent_tokens[position] = len(self.words)
-            self.words.append(word[0].decode())
-        else:
-            raise ValueError(f"the word {word[0].decode()!r} is not among the 1-grams")
-        return self.recent_tokens[position]
+    cdef i32 token_at(self, Field field, bint may_be_new) except -1:
+        cdef size_t number = self.spellings.number(field.start, field.stop - field.start)
+        if number == self.tokens.size():
+            word = field.start[: field.stop - field.start].decode()
+            if not may_be_new:
+                raise ValueError(f"the word {word!r} is not among the 1-grams")
+            self.tokens.push_back(len(self.words))
+            self.words.append(word)
+        return self.tokens[number]
 
 
 cdef inline char* put_weight(char* at, float weight) noexcept nogil:

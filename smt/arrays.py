@@ -73,3 +73,10 @@ def grouping(keys: Array, count: int) -> tuple[Offsets, Offsets]:
 def slices(ragged: Iterable[tuple[Array, Offsets]], row: int) -> list[Array]:
     """That row of each of some ragged arrays."""
     return [values[offsets[row] : offsets[row + 1]] for values, offsets in ragged]
+
+
+def base_of(array: Array) -> Array:
+    """The array whose memory this one views, which is a np.memmap for one of a stored model."""
+    while isinstance(array.base, np.ndarray):
+        array = array.base
+    return array

@@ -107,7 +107,7 @@ def test_only_a_line_feed_ends_a_training_pair(tmp_path, names):
     for name, text in {"a.en": "a\rb\u2028c\x85d\n", "a.ar": "أ\n", "a.tsv": "a\rb\u2028c\x85d\tأ\n"}.items():
         (tmp_path / name).write_bytes(text.encode())
     source, target = read_texts(*(name and tmp_path / name for name in names), ("en", "ar"))
-    assert ([line.split() for line in source.lines], target.lines) == ([["a", "b", "c", "d"]], ["أ"])
+    assert ([line.split() for line in source.lines], list(target.lines)) == ([["a", "b", "c", "d"]], ["أ"])
 
 
 def test_train_takes_another_encoding_once_it_is_named(smt_cli, tmp_path):

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from smt.cli.options import Encoding, Extensions, Input, Json, ModelFolder, Output, Quiet, require_apart, say
+from smt.cli.options import Encoding, Extensions, Input, Json, ModelFolder, Output, Quiet, Threads, require_apart, say
 
 app = typer.Typer()
 _LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # for some readers
@@ -60,6 +60,7 @@ def explain(
     beam: Annotated[int | None, typer.Option(min=1, help="As for `smt translate`.")] = None,
     distortion_limit: Annotated[int | None, typer.Option(min=0, help="As for `smt translate`.")] = None,
     extensions: Extensions = None,
+    threads: Threads = None,
     encoding: Encoding = "utf-8",
     quiet: Quiet = False,
 ) -> None:
@@ -78,7 +79,7 @@ def explain(
     model = load(folder, load_extensions(extensions or []))
     if search := {k: v for k, v in {"beam": beam, "distortion_limit": distortion_limit}.items() if v is not None}:
         model = model.with_search(**search)
-    explainer = Explainer(model, read_glossary(glossary, encoding) if glossary else None)
+    explainer = Explainer(model, read_glossary(glossary, encoding) if glossary else None, threads)
     text, references = Lines.of(source or "-", "", encoding), Lines.of(ref, "", encoding) if ref else None
     verdicts: Counter[str] = Counter()
 

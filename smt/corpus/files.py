@@ -56,6 +56,11 @@ def read_batches(path: StrPath | None, encoding: str = "utf-8") -> Iterator[list
 
 def decode_batches(blocks: Iterable[bytes], name: str, encoding: str) -> Iterator[list[str]]:
     """`read_batches` for the bytes of the file called `name`."""
+    return (text.split("\n")[:-1] for text in decode_blocks(blocks, name, encoding))
+
+
+def decode_blocks(blocks: Iterable[bytes], name: str, encoding: str) -> Iterator[str]:
+    """The same batches as text, with a line feed after each line."""
     try:
         "".encode(encoding)
         decoder = codecs.getincrementaldecoder(encoding)()
@@ -78,10 +83,12 @@ def decode_batches(blocks: Iterable[bytes], name: str, encoding: str) -> Iterato
             raise undecodable(text[: text.index("\0")])
         if not count:
             text = text.removeprefix("\ufeff")
-        *lines, rest = (text + "\n" if text and not block else text).replace("\r\n", "\n").split("\n")
-        if lines:
-            count += len(lines)
-            yield lines
+        text = text + "\n" if text and not block else text
+        text = text.replace("\r\n", "\n") if "\r" in text else text
+        end = text.rfind("\n") + 1
+        count, rest = count + text.count("\n"), text[end:]
+        if end:
+            yield text[:end]
 
 
 def read_lines(path: StrPath | None, encoding: str = "utf-8") -> list[str]:

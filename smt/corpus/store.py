@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from smt.arrays import Array
+from smt.arrays import Array, base_of
 from smt.corpus.files import StrPath, open_output, temporary_beside, unwritable
 from smt.errors import SmtError
 
@@ -110,7 +110,7 @@ def save_folder(folder: StrPath, kind: str, components: Mapping[str, Component])
     staged = temporary_beside(final)
     try:
         staged.mkdir(parents=True)
-        described = {name: _write_component(staged, name, component) for name, component in components.items()}
+        described = {name: _write_component(staged, final, name, component) for name, component in components.items()}
         _write_manifest(staged, {"kind": kind, "format": FORMAT, "components": described})
         _move_in(staged, final)
     except OSError as error:
@@ -143,16 +143,17 @@ def load_folder(folder: StrPath, kind: str) -> dict[str, Component]:
         }
 
 
-def _write_component(folder: Path, name: str, component: Component) -> dict[str, Any]:
+def _write_component(folder: Path, final: Path, name: str, component: Component) -> dict[str, Any]:
     arrays = {}
     for key, values in component.arrays.items():
         array = np.ascontiguousarray(values)
         stamp = _stamp(array)
         # The stamp in the name lets a new model's files lie beside an old one's until the manifest changes.
         path = folder / f"{name}.{key}.{stamp}.npy"
-        with path.open("wb") as file:
-            np.save(file, array, allow_pickle=False)
-            file.write(stamp.encode())
+        if not _link_unchanged(array, final / path.name, path):
+            with path.open("wb") as file:
+                np.save(file, array, allow_pickle=False)
+                file.write(stamp.encode())
         arrays[key] = {
             "file": path.name,
             "dtype": array.dtype.str,
@@ -161,6 +162,17 @@ def _write_component(folder: Path, name: str, component: Component) -> dict[str,
             "crc32": stamp,
         }
     return {"kind": component.kind, "version": component.version, "settings": component.settings, "arrays": arrays}
+
+
+def _link_unchanged(array: Array, earlier: Path, path: Path) -> bool:
+    """If `array` is all that the `earlier` file holds, give that file a second name, which saves writing it."""
+    whole = base_of(array)
+    if isinstance(whole, np.memmap) and whole.__array_interface__ == array.__array_interface__:
+        with suppress(OSError):
+            if earlier.samefile(str(whole.filename)):
+                path.hardlink_to(earlier)
+                return True
+    return False
 
 
 def _write_manifest(folder: Path, manifest: Mapping[str, Any]) -> None:

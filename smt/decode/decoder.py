@@ -25,7 +25,7 @@ from smt._ext.search_stacks import LONGEST_JUMP, Search
 from smt.arrays import Doubles
 from smt.decode.features import Step, TableFeature, UnknownPenalty, Workplace
 from smt.decode.model import LogLinearModel
-from smt.decode.python_features import PythonFeature, SentenceFunction
+from smt.decode.python_features import SentenceFunction
 from smt.decode.results import NBest
 from smt.decode.risk import safest_first
 from smt.decode.sentence import Sentence
@@ -98,7 +98,7 @@ class Decoder:
         workspace: Workspace = IN_MEMORY,
     ) -> Iterator[NBest]:
         """Up to `count` translations of each sentence, no two equal in all the target factors `distinct`, if any."""
-        if not any(isinstance(feature, PythonFeature) for feature in self.model.features):
+        if not any(feature.spells for feature in self.model.features):
             sentences = (Sentence(s.words, s.copies, given=s.given, hints=s.hints) for s in sentences)  # less to send
         job = partial(self._decode_sentences, count, sum(1 << factor for factor in set(distinct)))
         return chain.from_iterable(workspace.map(job, batched(sentences, workspace.sentences_per_job), threads, _AHEAD))

@@ -34,6 +34,8 @@ class Feature:
 
     name: str
     tunable: ClassVar[bool] = True
+    spells: ClassVar[bool] = False
+    """Whether it reads a sentence's `tokens` or `target`, which the decoder otherwise drops."""
 
     def default_weights(self) -> list[float]:
         """One weight per column, which serves a system that has not been tuned."""

@@ -20,6 +20,7 @@ class PythonFeature(Feature):
 
     function: Callable[[Words, Words], float | Sequence[float]]
     weights: Sequence[float]
+    spells = True
 
     def default_weights(self) -> list[float]:
         return list(self.weights)

@@ -90,22 +90,23 @@ class Explanation:
 
 
 class Explainer:
-    """It serves one thread."""
+    """It serves one caller, and searches on `threads`."""
 
-    def __init__(self, model: Model, glossary: Terms = None) -> None:
+    def __init__(self, model: Model, glossary: Terms = None, threads: int | None = 1) -> None:
+        self._threads = threads
         self._model, self._glossary = model.with_search(mbr=0), model.glossary(glossary)
 
     def explain(self, source: Lines, references: Lines | None = None) -> Iterator[Explanation]:
         """One for each line. A blank line or reference gets no diagnosis."""
         pipeline = self._model.pipeline
         tokens = pipeline.analyse(source)
-        inputs = self._model.prepare(tokens, self._glossary, threads=1)
+        inputs = self._model.prepare(tokens, self._glossary, self._threads)
         if references is not None:
             require_same_length({source.name: source, references.name: references})
             target = pipeline.read_pairs(source, references)[1]
             surface, typed = list(target.surface.sentences()), list(target.typed.sentences())
             marks = _slot_marks(target.surface, target.typed), _slot_marks(tokens.surface, tokens.typed)
-        found = self._model.decoder.decode([item.sentence for item in inputs], threads=1)
+        found = self._model.decoder.decode([item.sentence for item in inputs], threads=self._threads)
         for row, (item, stored) in enumerate(zip(inputs, pipeline.exact_matches(source.lines, inputs), strict=True)):
             best, diagnosis = self._derivation(item, next(found)), None
             if references is not None and surface[row] and item.typed:

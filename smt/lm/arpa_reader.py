@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from smt._ext.ngram_arpa import ArpaParser
 from smt._ext.ngram_query import END, HIGHEST_ORDER, START, UNKNOWN
 from smt.arrays import Floats, Ids, Offsets
-from smt.corpus.files import StrPath, display_name, read_batches
+from smt.corpus.files import StrPath, decode_blocks, display_name, read_blocks
 from smt.corpus.vocabulary import Vocabulary
 from smt.errors import SmtError
 from smt.lm.index import build_index
@@ -25,9 +26,10 @@ _REMEDY = "Correct the file, or make the model again."
 
 def read_arpa(path: StrPath | None, vocabulary: Vocabulary, encoding: str = "utf-8") -> LanguageModel:
     """The model in an ARPA file, over the ids of `vocabulary`, to which its words are added."""
-    reader = _Reader(display_name(path))
-    for lines in read_batches(path, encoding):
-        reader.feed("\n".join([*lines, ""]).encode())
+    with ThreadPoolExecutor(1) as indexer:
+        reader = _Reader(display_name(path), indexer)
+        for text in decode_blocks(read_blocks(path), display_name(path), encoding):
+            reader.feed(text.encode())
     orders = list(reader.finish())
     words = vocabulary.add(map(word_spelt, reader.parser.words[END + 1 :]))
     tokens = np.full(len(vocabulary), UNKNOWN, np.int32)
@@ -40,15 +42,15 @@ class _Section:
     """The entries of one order, batch by batch: their lines, their rows in the trie, and score and back-off."""
 
     declared: int
-    batches: list[tuple[Offsets, Ids, Floats]] = field(default_factory=list)
+    batches: list[tuple[Offsets, Future[Ids], Floats]] = field(default_factory=list)
 
 
 class _Reader:
-    """Follows the file's structure. The kernel reads the entries between its headings."""
+    """Follows the file's structure. The kernel reads the entries between its headings, and `indexer` numbers them."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, indexer: Executor) -> None:
         self.parser = ArpaParser(RESERVED)
-        self._name = name
+        self._name, self._indexer = name, indexer
         self._trie = NgramTrie(1)
         self._sections: list[_Section] = []
         self._started = self._ended = False
@@ -124,16 +126,15 @@ class _Reader:
             stop, lines, tokens, weights = self.parser.parse(text, start, self._order)
         except ValueError as error:
             raise self._error(self._line + self.parser.line + 1, error) from None
-        rows = tokens[:, 0]
-        for n in range(2, self._order + 1):
-            rows = self._trie.add(n, rows, tokens[:, n - 1])
+        rows = self._indexer.submit(self._trie.add, tokens)
         self._sections[self._order - 1].batches.append((self._line + 1 + lines, rows, weights))
         self._line += self.parser.line
         return stop
 
     def _weights(self, section: _Section, row_count: int) -> tuple[Floats, Floats]:
         """The score and back-off of each row: NaN and 0 where the file has no entry."""
-        lines, rows, weights = (np.concatenate(column) for column in zip(*section.batches, strict=True))
+        batches = ((lines, rows.result(), weights) for lines, rows, weights in section.batches)
+        lines, rows, weights = map(np.concatenate, zip(*batches, strict=True))
         score, backoff = np.full(row_count, np.nan, np.float32), np.zeros(row_count, np.float32)
         score[rows], backoff[rows] = weights.T
         if np.count_nonzero(~np.isnan(score)) < len(rows):

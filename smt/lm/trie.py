@@ -1,4 +1,4 @@
-"""The sets of n-grams from which a model is built, whether they are counted in text or read from a file."""
+"""The sets of n-grams from which a model is built."""
 
 from dataclasses import dataclass
 
@@ -42,9 +42,12 @@ class NgramTrie:
         self._tables = {n: NgramTable() for n in range(2, order + 1)}
         self._suffixes = {n: np.empty(0, np.int32) for n in self._tables}
 
-    def add(self, order: int, contexts: Ids, tokens: Ids) -> Ids:
-        """The rows of some n-grams of `order`, or -1 where the context or the token is negative."""
-        return self._tables[order].add(contexts, tokens)
+    def add(self, tokens: Ids) -> Ids:
+        """The rows of n-grams that are given as rows of their tokens."""
+        rows = np.ascontiguousarray(tokens[:, 0])
+        for n in range(2, tokens.shape[1] + 1):
+            rows = self._tables[n].add(rows, tokens[:, n - 1])
+        return rows
 
     def close(self, token_count: int) -> list[Ngrams]:
         """Every order's n-grams, after adding any suffix that is missing. Earlier rows keep their numbers."""
@@ -58,5 +61,5 @@ class NgramTrie:
     def _link_new_rows(self, order: int) -> None:
         linked = self._suffixes[order]
         contexts, tokens = (column[len(linked) :] for column in self._tables[order].columns())
-        suffixes = tokens if order == 2 else self.add(order - 1, self._suffixes[order - 1][contexts], tokens)
+        suffixes = tokens if order == 2 else self._tables[order - 1].add(self._suffixes[order - 1][contexts], tokens)
         self._suffixes[order] = np.concatenate([linked, suffixes])

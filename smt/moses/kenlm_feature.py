@@ -24,6 +24,7 @@ class KenLM(Feature):
 
     model: Any
     factor: int
+    spells = True
 
     @classmethod
     def load(cls, name: str, path: Path, factor: int) -> "KenLM":

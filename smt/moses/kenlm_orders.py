@@ -14,12 +14,7 @@ def with_order(model: LanguageModel, order: int) -> LanguageModel:
     if order == model.order:
         return model
     trie = NgramTrie(order)
-    listed = []
-    for tokens, scores, backoffs in islice(list_ngrams(model), order):
-        rows = np.ascontiguousarray(tokens[:, 0])
-        for n in range(2, tokens.shape[1] + 1):
-            rows = trie.add(n, rows, tokens[:, n - 1])
-        listed.append((rows, scores, backoffs))
+    listed = [(trie.add(tokens), scores, backoffs) for tokens, scores, backoffs in islice(list_ngrams(model), order)]
     orders = []
     for n, ngrams in enumerate(trie.close(len(model.unigrams))):
         score, backoff = np.zeros((2, len(ngrams)), np.float32)

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from cloudpickle import Pickler
 from distributed import Client, Future, KilledWorker
 from distributed.client import ClosedClientError
-from distributed.comm import CommClosedError
+from distributed.comm.core import CommClosedError
 
 from smt._ext.space_watch import Watch
 from smt.errors import SmtError

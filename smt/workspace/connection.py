@@ -44,7 +44,7 @@ def _client(address: str) -> Iterator[Client]:
     try:
         try:
             with warnings.catch_warnings(action="ignore"):
-                client = _OwnClient(address, set_as_default=False, name="smt")
+                client: Client = _OwnClient(address, set_as_default=False, name="smt")  # type: ignore[no-untyped-call]
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise SmtError(
                 f"Cannot reach a Dask scheduler at {address} ({error}). Give the address that `dask scheduler` "

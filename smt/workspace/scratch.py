@@ -18,6 +18,7 @@ from weakref import WeakSet, WeakValueDictionary
 import numpy as np
 
 from smt._ext.space_watch import Watch
+from smt.arrays import Array, base_of
 from smt.errors import SmtError
 
 _SMALL = 1024  # bytes of an array that is simply pickled
@@ -118,13 +119,11 @@ class Scratch:
             file.write(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data)
         return *place, value.dtype, value.shape
 
-    def _file_of(self, array: np.ndarray[Any, Any]) -> tuple[str, int] | None:
+    def _file_of(self, array: Array) -> tuple[str, int] | None:
         """Where a read-only array lies already: in one of our files, or in a stored model's that all can read."""
         if array.flags.writeable or not array.flags.c_contiguous:
             return None
-        whole = array
-        while isinstance(whole.base, np.ndarray):
-            whole = whole.base
+        whole = base_of(array)
         if isinstance(whole.base, Mapping) and self._mappings.get(whole.base.path) is whole.base:
             return whole.base.path, array.ctypes.data - np.frombuffer(whole.base, np.uint8).ctypes.data
         if isinstance(whole, np.memmap) and whole.filename:

@@ -126,3 +126,20 @@ def test_users_own_files_are_never_replaced(folder, tmp_path):
     (folder / "notes.npy").write_text("mine")
     save_folder(folder, "model", parts(1))
     assert (folder / "notes.npy").read_text() == "mine"
+
+
+def test_saving_again_writes_only_what_changed(tmp_path):
+    def inodes(folder):
+        return {path.name.split(".")[1]: path.stat().st_ino for path in folder.glob("*.npy")}
+
+    whole = np.arange(12).reshape(3, 4)
+    save_folder(tmp_path / "a", "toy", {"toy": Component("toy", 1, dict.fromkeys(["same", "reshaped", "cut"], whole))})
+    before, stored = inodes(tmp_path / "a"), load_folder(tmp_path / "a", "toy")["toy"].arrays
+    arrays = {"same": stored["same"], "reshaped": stored["reshaped"].reshape(4, 3), "cut": stored["cut"][:2]}
+    for name in "b", "a":
+        save_folder(tmp_path / name, "toy", {"toy": Component("toy", 1, arrays)})
+        again = load_folder(tmp_path / name, "toy")["toy"].arrays
+        assert {key: array.tolist() for key, array in again.items()} == {key: a.tolist() for key, a in arrays.items()}
+        assert [key for key, inode in inodes(tmp_path / name).items() if before[key] == inode] == ["same"] * (
+            name == "a"
+        )

@@ -3,7 +3,6 @@ import shutil
 import signal
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -182,7 +181,7 @@ def test_the_data_may_be_bilingual_files(folder):
     (folder / "memory.tsv").write_text("\n".join(map("\t".join, zip(*sides, strict=True))), "utf-8")
     (folder / "y.toml").write_text('systems = ["surface"]\ndata.train = "memory.tsv"')
     read, expected = (load_experiment(folder / name).train for name in ("y.toml", "x.toml"))
-    assert [replace(side, name="") for side in read.sides] == [replace(side, name="") for side in expected.sides]
+    assert [list(side.lines) for side in read.sides] == [list(side.lines) for side in expected.sides]
 
 
 def test_the_manuals_experiment_runs(folder):
