@@ -6,7 +6,7 @@ A job changes nothing that it is given and writes its result to a file of its ow
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -50,7 +50,7 @@ class ClusterWorkspace(BoundedWorkspace):
             return result
 
         with _explained():
-            room = 2 * max(1, sum(self._client.nthreads().values()))
+            room = 2 * max(1, self._threads())
             for item in items:
                 text, path = scratch.dumps(item, Pickler)
                 pending.append((self._client.submit(_run, *call, text, key=f"{name}-{path.name}"), item, path))
@@ -58,6 +58,12 @@ class ClusterWorkspace(BoundedWorkspace):
                     yield finished()
             while pending:
                 yield finished()
+
+    def _threads(self) -> int:
+        with suppress(OSError):
+            if self._client.status == "running":
+                return sum(self._client.nthreads().values())
+        raise CommClosedError
 
     def keep(self, value: T) -> T:
         return self.share(value)

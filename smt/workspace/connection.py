@@ -38,10 +38,10 @@ def connected(cluster: str | Client, folder: Path, shared: Sequence[Path]) -> It
 @contextmanager
 def _client(address: str) -> Iterator[Client]:
     """Dask's own settings give the time limit and any TLS certificates. Its log would only repeat our messages."""
-    log = logging.getLogger("distributed")
-    level = log.level
-    log.setLevel(logging.CRITICAL)
-    try:
+    with ExitStack() as stack:
+        for log in map(logging.getLogger, ("distributed", "distributed.client")):
+            stack.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL)
         try:
             with warnings.catch_warnings(action="ignore"):
                 client: Client = _OwnClient(address, set_as_default=False, name="smt")  # type: ignore[no-untyped-call]
@@ -50,12 +50,8 @@ def _client(address: str) -> Iterator[Client]:
                 f"Cannot reach a Dask scheduler at {address} ({error}). Give the address that `dask scheduler` "
                 "printed, such as tcp://HOST:8786, and Dask's TLS settings if it needs them."
             ) from None
-        try:
-            yield client
-        finally:
-            client.close()
-    finally:
-        log.setLevel(level)
+        stack.callback(client.close)
+        yield client
 
 
 def _check_workers(client: Client, folder: Path, shared: Sequence[Path]) -> None:

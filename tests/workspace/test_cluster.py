@@ -10,6 +10,7 @@ import pytest
 
 import smt
 
+dask = pytest.importorskip("dask", reason="needs the cluster extra")
 distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
 
 JOBS = {
@@ -187,3 +188,16 @@ def test_a_scheduler_that_is_missing_or_idle(smt_cli, sample_files, tmp_path, mo
     assert "such as tcp://HOST:8786" in refusal("nonsense://")
     with started(tmp_path / "dask", workers=0) as cluster:
         assert "Start some with `dask worker" in refusal(cluster.scheduler_address)
+
+
+def test_a_scheduler_that_goes_away_leaves_nothing(sample, tmp_path):
+    with started(tmp_path / "dask", workers=1) as cluster:
+
+        def progress(step, done, total):
+            if step.startswith("Extracting"):
+                cluster.close()
+
+        impatient = dask.config.set({"distributed.comm.timeouts.connect": "3s"})
+        with impatient, pytest.raises(smt.SmtError, match="connection to the cluster was lost"):
+            smt.train(*sample["dev"], tmp_path / "model", cluster=cluster.scheduler_address, progress=progress)
+    assert [path.name for path in tmp_path.iterdir()] == ["dask"]

@@ -47,9 +47,10 @@ def compare(bench: Bench) -> Rows:
             break
     rows["Moses2's start-up"] = row(shell.run("moses2 -f moses2.ini < /dev/null"))
     rows["smt decode's start-up"] = row(shell.run(f"{SMT} decode -f export/moses.ini < /dev/null"))
-    both = translate(shell, model)
+    rounds = [[translate(shell, model, threads) for threads in (THREADS, 1)] for _ in range(5)]
+    both, one = (sorted(costs, key=lambda cost: cost.seconds)[2] for costs in zip(*rounds, strict=True))
     rows["smt translate"] = row(both, peers[400][0], disk_mb=megabytes(model))
-    rows["smt translate, one thread"] = row(translate(shell, model, 1), both)
+    rows["smt translate, one thread"] = row(one, both)
     starts = [shell.run(f"head -n 1 ../../test.en | {SMT} translate {quoted(model)} > out").seconds for _ in range(5)]
     return rows | {"smt translate, one line": {"seconds": median(starts)}}
 
