@@ -148,6 +148,8 @@ def convert_corpus(
     cdef Converter converter = Converter()
     cdef vector[u64] keys
     cdef i64 pair, row
+    cdef const i32* first_source = &source[0] if source.shape[0] else NULL
+    cdef const i32* first_target = &target[0] if target.shape[0] else NULL
     with nogil:
         for pair in range(ends.shape[0]):
             converter.start(
@@ -155,7 +157,7 @@ def convert_corpus(
             )
             for row in range(link_offsets[pair], link_offsets[pair + 1]):
                 converter.link(links[row, 0], links[row, 1])
-            converter.convert(&source[source_offsets[pair]], &target[target_offsets[pair]])
+            converter.convert(first_source + source_offsets[pair], first_target + target_offsets[pair])
             if converter.entry:
                 keys.push_back(jump_key(jump_over(0, converter.entry, 0).kind))
             keys.insert(keys.end(), converter.keys.begin(), converter.keys.end())

@@ -66,7 +66,7 @@ cdef class Scorer:
 
         Last, the number of nodes of depth 2 whose parent is in a later band. `counts` has no rows unless it is wanted.
         """
-        cdef const Node* nodes = <const Node*>&node_bytes[0]
+        cdef const Node* nodes = <const Node*>&node_bytes[0] if node_bytes.shape[0] else NULL
         cdef const Pair* pairs = <const Pair*>&pair_bytes[0] if pair_bytes.shape[0] else NULL
         cdef const Node* node
         cdef i64 n, kept, node_count = node_bytes.shape[0] // sizeof(Node)
