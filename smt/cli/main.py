@@ -1,5 +1,6 @@
 """The `smt` command. Command files import the stages inside their functions, so that help answers at once."""
 
+import gc
 import os
 import signal
 import sys
@@ -60,6 +61,7 @@ def run_guarded(command: Callable[[], object]) -> None:
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     # Our own threads fill the cores, and BLAS takes long to start its pool.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000, 1, 1)  # looking for cycles every 700 objects slows imports and tokenising
     try:
         command()
     except BrokenPipeError:

@@ -1,7 +1,7 @@
 """Words and their integer ids."""
 
 from collections.abc import Iterable, Iterator
-from itertools import repeat
+from itertools import count, repeat
 
 import numpy as np
 
@@ -25,7 +25,7 @@ class Vocabulary:
     """
 
     def __init__(self, words: Iterable[str] = ()) -> None:
-        self._ids = _Numbering((word, number) for number, word in enumerate(dict.fromkeys(words)))
+        self._ids = _Numbering(zip(dict.fromkeys(words), count()))
         self._words: list[str] = []
 
     @property

@@ -84,8 +84,8 @@ class Scratch:
             with path.open("wb") as file:
                 writer = type("Writer", (pickler,), {"persistent_id": lambda _, part: self._place(part, file)})
                 writer(text, pickle.HIGHEST_PROTOCOL).dump(value)
-                if not file.tell():
-                    path.unlink()
+            if not path.stat().st_size:
+                path.unlink()
         except OSError as error:
             raise self.failure(error) from None
         return text.getvalue(), path
