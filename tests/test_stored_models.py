@@ -1,6 +1,7 @@
 """A model that a release stored opens in every later one. Never change or remake a folder under fixtures/.
 
 format-1 has every kind of component. It was trained on a few model-written pairs, with toy taggers and vectors.
+format-1-quantized has a table of version 2.
 """
 
 import json
