@@ -29,10 +29,11 @@ FAST_ALIGN = "fast_align -i pairs -dov > forward", "fast_align -i pairs -dov -r 
 
 
 def write_pairs(source: Path, target: Path, output: Path, limit: int | None) -> None:
-    from smt.corpus.files import read_parallel, write_lines
+    from smt.corpus.files import read_lines, require_same_length, write_lines
 
-    sides = (lines[:limit] for lines in read_parallel(source, target))
-    write_lines(output, map(" ||| ".join, zip(*sides, strict=True)))
+    first, second = read_lines(source), read_lines(target)
+    require_same_length({str(source): first, str(target): second})
+    write_lines(output, map(" ||| ".join, zip(first[:limit], second[:limit], strict=True)))
 
 
 def error_rates(pairs: Path, gold_file: Path, links_file: Path) -> str:

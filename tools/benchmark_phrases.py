@@ -11,9 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from smt.align.formats import read_links
-from smt.corpus.files import read_parallel
-from smt.corpus.text import Text
+from smt.align.formats import read_links, read_pairs
 from smt.moses import tables
 from smt.phrases import PhraseSettings, ReorderingModel, extract_phrases
 
@@ -37,7 +35,7 @@ def main() -> None:
     args = parser.parse_args()
     model, threads = args.reordering, args.threads
     with timed("read the corpus"):
-        source, target = map(Text.from_tokenized, read_parallel(args.source, args.target))
+        source, target = read_pairs(args.source, args.target)
         links = read_links(args.alignment)
     with timed("extract and score"):
         settings = PhraseSettings(smoothing="good-turing")

@@ -9,7 +9,7 @@ import numpy as np
 from smt._ext.phrase_numbering import number_keys
 from smt.align.evaluation import Gold
 from smt.arrays import even_ranges
-from smt.corpus.files import StrPath, display_name, read_batches, read_lines, require_same_length
+from smt.corpus.files import StrPath, display_name, read_lines, require_same_length, stream_lines
 from smt.corpus.links import Links
 from smt.corpus.packed import PackedLines
 from smt.corpus.text import Text
@@ -23,7 +23,7 @@ _SEPARATOR = re.compile(r"\|\|\|(?<![^ \t\r]...)(?![^ \t\r])")
 
 def read_links(path: StrPath | None, encoding: str = "utf-8") -> Links:
     """A file with one line of "i-j" links for each pair, in any order. A blank line is a pair without links."""
-    return parse_links(chain.from_iterable(read_batches(path, encoding)), display_name(path))
+    return parse_links(stream_lines(path, encoding), display_name(path))
 
 
 def parse_links(lines: Iterable[str], name: str) -> Links:
@@ -87,7 +87,7 @@ def read_gold(path: StrPath, source: Text, target: Text, encoding: str = "utf-8"
 def read_pairs(source: StrPath | None, target: StrPath | None, encoding: str = "utf-8") -> tuple[Text, Text]:
     """Tokenised text: two files or, without `target`, one whose lines are "source ||| target"."""
     if target is not None:
-        first, second = (Text.from_tokenized(chain.from_iterable(read_batches(p, encoding))) for p in (source, target))
+        first, second = (Text.from_tokenized(stream_lines(p, encoding)) for p in (source, target))
         require_same_length({display_name(source): first, display_name(target): second})
         return first, second
 
@@ -100,6 +100,6 @@ def read_pairs(source: StrPath | None, target: StrPath | None, encoding: str = "
             )
         return parts
 
-    lines = enumerate(chain.from_iterable(read_batches(source, encoding)), 1)
+    lines = enumerate(stream_lines(source, encoding), 1)
     both = PackedLines.of(chain.from_iterable(starmap(sides, lines)))
     return Text.from_tokenized(islice(both, 0, None, 2)), Text.from_tokenized(islice(both, 1, None, 2))

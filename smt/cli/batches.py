@@ -1,7 +1,7 @@
 """How the commands that answer line by line read, tokenise and use threads."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,7 @@ from smt._ext.tagger_atoms import number_pairs
 from smt.corpus.files import is_standard_stream, read_batches
 from smt.corpus.text import Text
 from smt.text import Tokenizer
-from smt.work import ordered_map
+from smt.work import batched, ordered_map
 
 _MERGED_BATCHES = 4
 
@@ -22,7 +22,7 @@ def answer_batches(
     batches = read_batches(path, encoding)
     if is_standard_stream(path) or not (path and path.is_file()):
         return map(answer, batches)
-    merged: Iterator[list[str]] = iter(lambda: list(chain.from_iterable(islice(batches, _MERGED_BATCHES))), [])
+    merged = (list(chain.from_iterable(some)) for some in batched(batches, _MERGED_BATCHES))
     return ordered_map(answer, merged, threads, ahead=1)
 
 

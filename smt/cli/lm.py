@@ -30,9 +30,7 @@ def train(
     quiet: Quiet = False,
 ) -> None:
     """Estimate a modified Kneser-Ney model, and write it as ARPA."""
-    from itertools import chain
-
-    from smt.corpus.files import display_name, read_batches
+    from smt.corpus.files import display_name, stream_lines
     from smt.corpus.text import Text
     from smt.lm import estimate, write_arpa
     from smt.lm.kneser_ney import least_counts
@@ -46,7 +44,7 @@ def train(
         ) from None
     with open_workspace(memory, temp_dir, beside=output) as workspace, show_progress(quiet) as progress:
         progress("Reading the text", 0, 0)
-        text = Text.from_tokenized(chain.from_iterable(read_batches(path, encoding)))
+        text = Text.from_tokenized(stream_lines(path, encoding))
         if not len(text.ids):
             raise SmtError(f"{display_name(path)}: has no words. Give tokenised text, one sentence a line.")
         model = estimate(text, order, counts, threads=threads, workspace=workspace, progress=progress)

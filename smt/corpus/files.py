@@ -91,9 +91,14 @@ def decode_blocks(blocks: Iterable[bytes], name: str, encoding: str) -> Iterator
             yield text[:end]
 
 
+def stream_lines(path: StrPath | None, encoding: str = "utf-8") -> Iterator[str]:
+    """`read_lines`, one at a time."""
+    return chain.from_iterable(read_batches(path, encoding))
+
+
 def read_lines(path: StrPath | None, encoding: str = "utf-8") -> list[str]:
     """Every line of `path`, without its ending. None or "-" is standard input."""
-    return list(chain.from_iterable(read_batches(path, encoding)))
+    return list(stream_lines(path, encoding))
 
 
 def require_same_length(texts: Mapping[str, Sized]) -> None:
@@ -104,13 +109,6 @@ def require_same_length(texts: Mapping[str, Sized]) -> None:
             f"The line counts differ: {counts}. Line N of each must answer line N of the other; "
             "look for a missing, split or stray blank line."
         )
-
-
-def read_parallel(source: StrPath, target: StrPath, encoding: str = "utf-8") -> tuple[list[str], list[str]]:
-    """Two files with the same number of lines."""
-    first, second = read_lines(source, encoding), read_lines(target, encoding)
-    require_same_length({display_name(source): first, display_name(target): second})
-    return first, second
 
 
 def temporary_beside(path: Path) -> Path:

@@ -8,7 +8,6 @@ from typing import overload
 import numpy as np
 
 from smt.arrays import Array, Bytes, Offsets, joined, offsets_of, select_runs
-from smt.corpus.files import StrPath, read_batches
 from smt.work import batched
 
 _BATCH = 1 << 14
@@ -30,10 +29,6 @@ class PackedLines(Sequence[str]):
             blocks.append(np.frombuffer(b"".join(batch), np.uint8).copy())  # numpy's own arrays can be spilled
             lengths.append(np.fromiter(map(len, batch), np.int64))
         return cls(joined(blocks, np.uint8), offsets_of(joined(lengths, np.int64)))
-
-    @classmethod
-    def read(cls, path: StrPath | None, encoding: str = "utf-8") -> "PackedLines":
-        return cls.of(chain.from_iterable(read_batches(path, encoding)))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from smt.arrays import Offsets
 from smt.corpus.cleaning import look_swapped
-from smt.corpus.files import StrPath, display_name, require_same_length
+from smt.corpus.files import StrPath, display_name, require_same_length, stream_lines
 from smt.corpus.formats.kinds import plain_name
 from smt.corpus.packed import PackedLines
 from smt.errors import SmtError
@@ -31,7 +31,7 @@ class Lines:
         if isinstance(text, Iterable) and not isinstance(text, str):
             return cls(PackedLines.of(text) if isinstance(text, Iterator) else list(text), name)
         if not is_conllu(text):
-            return cls(PackedLines.read(text, encoding), display_name(text))
+            return cls(PackedLines.of(stream_lines(text, encoding)), display_name(text))
         from smt.corpus.conllu import read_factored
 
         texts = read_factored(text, encoding)

@@ -35,9 +35,10 @@ class Matches:
     @classmethod
     def find(cls, source: Text, target: Text) -> "Matches":
         """Both sides are as typed. Repeats of one value pair up in their order."""
-        first = _slot_positions(source)
-        second = np.flatnonzero((_word_marks(target) != 0)[target.ids])
-        _, left, right = np.intersect1d(_keys(source, first), _keys(target, second), return_indices=True)
+        marks = _word_marks(target)
+        first, second = _slot_positions(source), np.flatnonzero((marks != 0)[target.ids])
+        keys = _keys(source, _word_marks(source), first), _keys(target, marks, second)
+        _, left, right = np.intersect1d(*keys, return_indices=True)
         order = np.argsort(left)
         return cls(source, target, first[left[order]], second[right[order]])
 
@@ -94,10 +95,10 @@ def _slot_positions(typed: Text) -> Offsets:
     return np.flatnonzero(np.array([bool(slot_of(word)) for word in typed.vocabulary], bool)[typed.ids])
 
 
-def _keys(text: Text, positions: Offsets) -> Hashes:
+def _keys(text: Text, word_marks: Hashes, positions: Offsets) -> Hashes:
     """A hash of each token's sentence and value, and of how often that value came before in the sentence."""
     sentences = np.searchsorted(text.offsets, positions, side="right").astype(np.uint64)
-    keys = _word_marks(text)[text.ids[positions]] + sentences * _SENTENCE_STEP
+    keys = word_marks[text.ids[positions]] + sentences * _SENTENCE_STEP
     order = np.argsort(keys, kind="stable")
     repeats = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
     keys[order] += repeats.astype(np.uint64) * _REPEAT_STEP

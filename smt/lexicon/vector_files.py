@@ -1,12 +1,11 @@
 """Users' own vectors: fastText's .bin files, and text files such as its .vec."""
 
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from smt.arrays import Array
-from smt.corpus.files import StrPath, display_name, read_batches
+from smt.corpus.files import StrPath, display_name, stream_lines
 from smt.errors import SmtError
 from smt.lexicon.embeddings import Embeddings, fold, load_embeddings
 from smt.lexicon.subwords import Ngrams
@@ -49,7 +48,7 @@ def _read_binary(path: StrPath, encoding: str) -> tuple[list[str], Array, Ngrams
 def _read_text(path: StrPath, max_words: int | None, encoding: str) -> tuple[list[str], Array]:
     name, words, rows = display_name(path), [], []
     promised = width = None
-    for number, line in enumerate(chain.from_iterable(read_batches(path, encoding)), 1):
+    for number, line in enumerate(stream_lines(path, encoding), 1):
         if not line.strip():
             continue
         word, _, rest = line.replace("\t", " ").partition(" ")

@@ -16,6 +16,7 @@ from smt._ext.ngram_table import NgramTable
 from smt._ext.ngram_windows import windows_of
 from smt.arrays import Array, Bools, Ids, Offsets, even_ranges, grouping, offsets_of, part_of, slices
 from smt.corpus.text import Text
+from smt.lm.index import slots_needed
 from smt.lm.trie import Ngrams
 from smt.work import Progress, Workspace, counted
 
@@ -118,7 +119,7 @@ def _count_ngrams(sharding: Sharding, windows: Sequence[Ids]) -> Shard:
     orders: list[Order] = []
     messages, slots = [], 0
     for order, first_tokens, fanout in _orders(counters, sharding.least_counts[1:]):
-        slots += int(fanout.sum() - np.count_nonzero(fanout == 1))
+        slots += slots_needed(fanout)
         if len(orders) == 1:
             homes = sharding.shard_of[first_tokens]
         elif orders:

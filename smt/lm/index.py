@@ -42,6 +42,11 @@ class Layout(NamedTuple):
         return cls(first_states, slots, -(-slots // _ZONE_SLOTS))
 
 
+def slots_needed(fanout: Offsets) -> int:
+    """For histories that so many n-grams continue. One that is its history's only one lies in the Context."""
+    return int(fanout.sum() - np.count_nonzero(fanout == 1))
+
+
 class Continuations(NamedTuple):
     """Some or all histories of one length, and the n-grams that continue them.
 
@@ -104,7 +109,7 @@ def build_index(tokens: Ids, orders: Sequence[ScoredNgrams]) -> LanguageModel:
     # An n-gram is a state if it can change a later score: a longer one continues it, or backing off from it costs.
     flags = [(n > 0) | (scored.backoff != 0) for scored, n in zip(orders, fanouts, strict=False)]
     firsts = 1 + offsets_of(np.array(list(map(np.count_nonzero, flags)), np.int64))
-    layout = Layout.of(firsts.tolist(), sum(n.sum() - np.count_nonzero(n == 1) for n in fanouts))
+    layout = Layout.of(firsts.tolist(), sum(map(slots_needed, fanouts)))
     states = [((np.cumsum(f) + (first - 1)) * f).astype(np.int32) for f, first in zip(flags, firsts, strict=False)]
     states.append(np.zeros(len(orders[-1].ngrams), np.int32))
     lengths = (

@@ -5,7 +5,7 @@ import pytest
 
 from smt.align import Gold, align, dictionary, draw_grid, evaluate, save_aligner, train_aligner
 from smt.align.formats import format_links, read_gold, read_pairs
-from smt.corpus.files import read_parallel
+from smt.corpus.files import read_lines
 from smt.corpus.links import Links
 from smt.corpus.text import Text
 from smt.errors import SmtError
@@ -50,7 +50,7 @@ def test_clean_drops_misaligned_pairs(smt_cli, folder, toy, option):
     save_aligner(train_aligner(*texts)[0], folder / "saved")
     result = smt_cli("clean", "s", "t", "-o", "out", *option.split(), cwd=folder)
     assert "1 empty, 0 too long, 0 badly proportioned, 2 misaligned." in result.stderr
-    assert list(zip(*read_parallel(folder / "out.en", folder / "out.ar"), strict=True)) == good
+    assert list(zip(read_lines(folder / "out.en"), read_lines(folder / "out.ar"), strict=True)) == good
 
 
 def test_encodings_and_letter_case(smt_cli, folder, toy):

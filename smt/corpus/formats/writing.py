@@ -11,6 +11,7 @@ from smt.corpus.formats.pairs import Languages, Pair
 from smt.corpus.formats.tables import tsv_lines
 from smt.corpus.formats.tmx import tmx_lines
 from smt.errors import SmtError
+from smt.work import batched
 
 DOCUMENTS = "doc"
 _WRITERS = {Format.TMX: tmx_lines, Format.TSV: tsv_lines}
@@ -38,7 +39,7 @@ def write_pairs(output: Path | None, pairs: Iterable[Pair], languages: Languages
     pairs = iter(pairs)
     if kind in _WRITERS and kind:
         lines = _WRITERS[kind](pairs, languages)
-        write_batches(output, iter(lambda: list(islice(lines, _BATCH)), []))
+        write_batches(output, batched(lines, _BATCH))
     elif kind or output is None:
         raise SmtError(f"{output}: pairs cannot be written as {kind}. End the name in .tmx or .tsv, or give a prefix.")
     else:
